@@ -1,0 +1,1 @@
+"""Everything about text that needs no neural network."""

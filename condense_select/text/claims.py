@@ -1,0 +1,171 @@
+"""What a shortened sentence must keep in order to make the same claim as its source."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+
+from .document import Document
+from .quotations import pair_marks
+from .readability import is_photo_note
+from .vocabulary import (
+    ALLEGATIONS,
+    COMPARISONS,
+    CONDITIONS,
+    CONNECTIVES,
+    EXTREMES,
+    FUNCTION_WORDS,
+    HEDGES,
+    MONTHS,
+    NEGATIONS,
+    SAYING,
+    TIME_WORDS,
+    is_number,
+    word_set,
+)
+
+Span = tuple[int, int]  # places in a sentence, from the first up to the last
+
+QUALIFIERS = NEGATIONS | CONDITIONS | HEDGES | ALLEGATIONS
+
+_PROTECTED = QUALIFIERS | COMPARISONS | SAYING | word_set("but only however although though yet or")
+# Where one of these occurs, "when" and "where" limit it: "never won in Paris", "the first to win in Paris".
+_SCOPED = NEGATIONS | CONDITIONS | COMPARISONS | EXTREMES
+_SEPARATORS = word_set(", - – —")
+_ASIDE_OPENERS = word_set("who which whose where a an the his her their its from of one")
+_ADVERBIAL_OPENERS = (FUNCTION_WORDS - _ASIDE_OPENERS) | TIME_WORDS | word_set("despite amid following near using")
+_EMPTY_ADVERBS = word_set("also actually")
+_MIN_WORDS = 6
+_MIN_CONTENT_WORDS = 4
+_MIN_SHARE = 0.3
+
+
+class Claim:
+    """One sentence, and the cuts that leave what it says as it is."""
+
+    def __init__(self, document: Document, sentence: int) -> None:
+        self.document = document
+        self.positions = document.positions(sentence)
+        self.words = document.sentence_words(sentence)
+        start, end = document.starts[self.positions.start], document.ends[self.positions.stop - 1]
+        pairing = pair_marks(document.text[start:end])
+        self.is_whole = not pairing.unopened and not pairing.unclosed
+
+        def place(offset: int) -> int:
+            return bisect_left(document.starts, start + offset, self.positions.start) - self.positions.start
+
+        self.enclosed = [(place(first), place(last) + 1) for first, last in pairing.pairs]
+        self.brackets = [span for span in self.enclosed if self.words[span[0]] in "(["]
+        self.clutter = [span for span in self.brackets if is_photo_note(self._text(span))]
+
+    def deletable(self, grammatical: Sequence[Span]) -> list[Span]:
+        """Return those of the given spans, and of the sentence's brackets, that can go."""
+        if not self.is_whole:
+            return []
+        return [
+            span for span in sorted({*grammatical, *self.brackets}) if self._cuts_cleanly(span) and self._keeps(span)
+        ]
+
+    def is_clutter(self, span: Span) -> bool:
+        """Whether the span is a note about a photograph, which no summary wants."""
+        return span in self.clutter or (span[1] - span[0] < 8 and is_photo_note(self._text(span)))
+
+    def survives(self, deleted: Sequence[Span]) -> bool:
+        """Whether enough is left to say something."""
+        gone = {place for span in deleted for place in range(*span)}
+        left = [word for place, word in enumerate(self.words) if place not in gone and word[0].isalnum()]
+        content = sum(word not in FUNCTION_WORDS and word not in SAYING and len(word) > 1 for word in left)
+        return len(left) >= max(_MIN_WORDS, _MIN_SHARE * len(self.words)) and content >= _MIN_CONTENT_WORDS
+
+    def _cuts_cleanly(self, span: Span) -> bool:
+        """No cut inside a word, name, number, abbreviation, quotation or bracket, and the final mark stays."""
+        first, last = span
+        words = self.words
+        if last >= len(words) or not (self._is_gap(first) and self._is_gap(last)):
+            return False
+        for opening, closing in self.enclosed:
+            if not (last <= opening or closing <= first or (first <= opening and closing <= last)):
+                return False
+        if first == 0:
+            return words[last][0].isalnum() or words[last] in "\"'$£€"
+        before, after = words[first - 1], words[last]
+        doubled_mark = before in ".,;:-–—" and after in ".,;:!?-–—" and (before, after) != (".", ",")
+        return not doubled_mark and before not in ("a", "an")  # the article might no longer fit
+
+    def _is_gap(self, place: int) -> bool:
+        """Whether there is a break between two words here, rather than within one."""
+        if place == 0:
+            return True
+        position, words = self.positions[place], self.words
+        if not self.document.is_glued(position):
+            return not (self._is_capitalized(place - 1) and self._is_capitalized(place) and self._in_name(place))
+        if words[place] in ",.;:!?":  # but not those of "3,000" and "U.S"
+            return place + 1 == len(words) or not (self.document.is_glued(position + 1) and words[place + 1].isalnum())
+        return "—" in words[place - 1 : place + 1]
+
+    def _in_name(self, place: int) -> bool:
+        before, after = self.words[place - 1 : place + 1]
+        return TIME_WORDS.isdisjoint((before, after)) and not (place == 1 and before in CONNECTIVES)
+
+    def _is_capitalized(self, place: int) -> bool:
+        return self.document.text[self.document.starts[self.positions[place]]].isupper()
+
+    def _keeps(self, span: Span) -> bool:
+        """Whether the claim is the same without the span."""
+        first, last = span
+        inside = [word for word in self.words[first:last] if word not in _SEPARATORS]
+        if not inside:
+            return False
+        if span in self.clutter or (len(inside) == 1 and (inside[0] in _EMPTY_ADVERBS or self._is_connective(span))):
+            return True
+        opener = 1 if first == 0 and inside[0] in CONNECTIVES else 0
+        if not _PROTECTED.isdisjoint(inside[opener:]):
+            return False
+        if span in self.brackets:
+            return self._is_remark(span)
+        if self._is_aside(span, inside):
+            return True
+        rest = self.words[:first] + self.words[last:]
+        if not _SCOPED.isdisjoint(rest) or any(len(word) > 5 and word.endswith("est") for word in rest):
+            return False
+        # A further clause limits no number, but "in six games" or "last year" does.
+        return inside[0] == "and" or not any(first > place or place >= last for place in self._quantities)
+
+    def _is_connective(self, span: Span) -> bool:
+        word = next(word for word in self.words[span[0] : span[1]] if word not in _SEPARATORS)
+        return word == "however" or (span[0] == 0 and word in CONNECTIVES)
+
+    def _is_remark(self, span: Span) -> bool:
+        """Whether a bracket only adds to the sentence. "(in adults)" limits it, and "[he]" is part of it."""
+        first, last = span
+        opening = self.words[first + 1]
+        if self.words[first] == "[":
+            return opening.isdigit() and self.words[first - 1] not in FUNCTION_WORDS
+        limits = opening in _ADVERBIAL_OPENERS or opening in ("per", "adjusted")
+        is_label = last - first == 3 and (len(opening) == 1 or opening in ("ii", "iii", "iv"))  # (a), (1)
+        return first > 0 and not limits and not is_label and self.words[first - 1] not in FUNCTION_WORDS
+
+    def _is_aside(self, span: Span, inside: list[str]) -> bool:
+        """Whether the span is set off by commas and describes a noun, which cannot limit the rest."""
+        first, last = span
+        is_closed = self.words[last - 1] in _SEPARATORS or not self.words[last][0].isalnum()
+        if self.words[first] not in _SEPARATORS or not is_closed or inside[0] in _ADVERBIAL_OPENERS:
+            return False
+        # A participle or an adverb may belong to the verb instead.
+        return inside[0] in _ASIDE_OPENERS or not inside[0].endswith(("ing", "ed", "ly")) or inside[0] == "aged"
+
+    @cached_property
+    def _quantities(self) -> list[int]:
+        """The places of numbers, other than ages and dates."""
+        words = ["", "", *self.words, "", "", "", ""]
+        places = []
+        for place, word in enumerate(self.words):
+            if is_number(word):
+                before, after = words[place + 1], words[place + 3 : place + 7]
+                is_age = after[:3] == ["-", "year", "-"] or (before == after[0] == "," and len(word) == 2)
+                is_year = len(word) == 4 and word[:2] in ("19", "20") and before in FUNCTION_WORDS | MONTHS
+                if not (is_age or is_year or before in MONTHS):
+                    places.append(place)
+        return places
+
+    def _text(self, span: Span) -> str:
+        return self.document.quote(self.positions.start + span[0], self.positions.start + span[1])

@@ -1,0 +1,94 @@
+"""Splits text into sentences, as character ranges of the caller's string."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+from .layout import Range, blocks, lines
+
+SPLIT_MODES = ("sentences", "lines")
+
+_DATELINE = re.compile(
+    r"\s*(?:[\w.,'-]+\s+){0,5}?\(\s*(?:CNN[\w.]*|AP|AFP|UPI|Reuters|Bloomberg)\s*\)\s*(?:-+|[–—])\s*|\s*\(CNN\)\s*",
+    re.IGNORECASE,
+)
+# sentencex never splits inside a quotation, which would make one sentence of a whole speech.
+_QUOTATION_MARK = re.compile(r"[\"“”‘«»„]|['’](?:(?<!\w.)|(?!\w))")
+_WHITE_SPACE = re.compile(r"[^\S ]")
+_CITATION_AFTER_STOP = re.compile(r"\.(?<=[a-z)\]]\.)\d[\d,–-]*(?= +[A-Z])")
+# What still belongs to a sentence after its final mark: closing marks, citations and emoji.
+_TAIL = re.compile(r"[\"”’'»“)\]*_]*(?:\d[\d,–-]*(?=\s))?(?:\s*[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]+)*")
+_GLUED_SENTENCE = re.compile(r"(?<=[a-z]{2}[.!?])[A-Z][a-z]*[\s,]")
+_CHUNK = re.compile(r"\S{1,200}")
+_CLAUSE_OPENERS = frozenset(["so", "but", "and", "okay", "ok", "well", "now", "then", "anyway", "because"])
+_LONGEST_SENTENCE = 150  # words; anything longer is text without punctuation
+_PIECE_WORDS = (15, 35)
+
+
+def sentence_ranges(text: str, split: str = "sentences") -> list[Range]:
+    """Return the sentences' `(start, end)` offsets, in order and without surrounding white space."""
+    if split not in SPLIT_MODES:
+        raise ValueError(f"split must be one of {SPLIT_MODES}, not {split!r}")
+    if split == "lines":
+        ranges = lines(text)
+    else:
+        cased = not text.islower()
+        ranges = [sentence for block in blocks(text) for sentence in _sentences(text, block, cased)] or lines(text)
+    if ranges and (dateline := _DATELINE.match(text, *ranges[0])) and dateline.end() < ranges[0][1]:
+        ranges[0] = (dateline.end(), ranges[0][1])
+    return [piece for sentence in ranges for piece in _pieces(text, *sentence)]
+
+
+def _sentences(text: str, block: Range, cased: bool) -> Iterator[Range]:
+    offset = block[0]
+    source = text[offset : block[1]]
+    # Every replacement keeps the length, so that offsets carry over.
+    plain = source.encode(errors="replace").decode()
+    plain = _QUOTATION_MARK.sub(" ", _WHITE_SPACE.sub(" ", plain))
+    plain = _CITATION_AFTER_STOP.sub(lambda match: ".".ljust(len(match.group())), plain)
+    cuts = [0]
+    for found in sentencex.get_sentence_boundaries("en", plain)[:-1]:
+        stop = found["start_index"] + len(found["text"].rstrip())
+        tail = _TAIL.match(source, stop)
+        cut = tail.end() if tail else stop
+        if cut > cuts[-1] and _starts_sentence(source, plain, stop, cut, cased):
+            cuts.append(cut)
+    for start, end in pairwise([*cuts, len(source)]):
+        yield offset + start, offset + end
+
+
+def _starts_sentence(source: str, plain: str, stop: int, cut: int, cased: bool) -> bool:
+    following = plain[cut : cut + 40].lstrip()[:1]
+    if following in (",", ";", ":"):
+        return False
+    if not source[cut : cut + 1].isspace():
+        # A missing space, unless the full stop is part of an address or a file name.
+        chunk = source[max(cut - 80, 0) : cut].rsplit(None, 1)[-1]
+        return bool(_GLUED_SENTENCE.match(source, cut)) and not any(mark in chunk[:-1] for mark in "/@._")
+    # '"Go!" he said' and 'well... maybe' go on.
+    soft_stop = cut > stop or source[stop - 1] != "." or source[stop - 2] == "."
+    return not (cased and following.islower() and soft_stop)
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[Range]:
+    """Trim a sentence, and cut it where a clause is likely to start if it is far too long to be one."""
+    sentence = text[start:end]
+    if len(sentence) < 4000 and len(sentence.split()) <= _LONGEST_SENTENCE:
+        if trimmed := sentence.strip():
+            start += len(sentence) - len(sentence.lstrip())
+            yield start, start + len(trimmed)
+        return
+    chunks = list(_CHUNK.finditer(text, start, end))
+    shortest, longest = _PIECE_WORDS
+    first = 0
+    while first < len(chunks):
+        last = len(chunks)
+        if last - first > longest + shortest:
+            last = max(
+                range(first + shortest, first + longest + 1),
+                key=lambda at: (chunks[at - 1].group()[-1] in ";:,", chunks[at].group().lower() in _CLAUSE_OPENERS),
+            )
+        yield chunks[first].start(), chunks[last - 1].end()
+        first = last
