@@ -1,0 +1,55 @@
+"""Two-stage summarization. Importing the package registers the `condense-then-select` task with transformers."""
+
+from pathlib import Path
+
+from transformers import AutoConfig, AutoModel
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from .abstractors import CompressionControllableAbstractor, SpanDeletionAbstractor
+from .configuration import CondenseSelectConfig
+from .extractor.extractor import CandidateExtractor
+from .modeling import CondenseSelectModel
+from .pipeline import TASK, CondenseThenSelectPipeline
+from .report import Report
+from .summary import Summary, SummarySentence
+
+__version__ = "0.1.0"
+__all__ = [
+    "CandidateExtractor",
+    "CompressionControllableAbstractor",
+    "CondenseSelectConfig",
+    "CondenseSelectModel",
+    "CondenseThenSelectPipeline",
+    "Report",
+    "SpanDeletionAbstractor",
+    "Summary",
+    "SummarySentence",
+    "bundled_checkpoints",
+    "checkpoint",
+]
+
+_CHECKPOINTS = Path(__file__).parent / "checkpoints"
+
+
+def bundled_checkpoints() -> list[str]:
+    return sorted(config.parent.name for config in _CHECKPOINTS.glob("*/config.json"))
+
+
+def checkpoint(name: str) -> str:
+    """Return the folder of a bundled checkpoint."""
+    if name not in bundled_checkpoints():
+        raise ValueError(f"There is no bundled checkpoint named {name!r}. There are {bundled_checkpoints()}.")
+    return str(_CHECKPOINTS / name)
+
+
+AutoConfig.register(CondenseSelectConfig.model_type, CondenseSelectConfig)
+AutoModel.register(CondenseSelectConfig, CondenseSelectModel)
+PIPELINE_REGISTRY.register_pipeline(
+    TASK,
+    pipeline_class=CondenseThenSelectPipeline,
+    pt_model=AutoModel,
+    default={"model": (str(_CHECKPOINTS / "base"), None)},
+    type="text",
+)
+# With this attribute, saving a pipeline would copy our source and write this machine's paths into the config.
+del CondenseThenSelectPipeline._registered_impl  # type: ignore[attr-defined]

@@ -1,0 +1,92 @@
+"""The paper's abstractors (section 3.1), which rewrite a sentence with a pointer-generator network."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import nn
+
+from ..configuration import REWRITING_NETWORKS, CondenseSelectConfig
+from ..embeddings import StaticEmbeddings
+from ..text.candidate import LEVELS, Candidate, compression_level
+from .base import MAX_SOURCE_WORDS, Abstractor, Request
+from .beam_search import diverse_beam_search
+from .pointer_generator import NUM_SPECIAL, PointerGenerator
+from .tracing import can_rewrite, is_faithful, trace
+
+_HYPOTHESES_AT_ONCE = 1500  # bounds the memory of a long document
+
+
+class CompressionControllableAbstractor(Abstractor):
+    """Writes a version at each compression level.
+
+    `config.abstractor_variants` makes it the top-k, long-short or two-to-one abstractor instead, or their union.
+    """
+
+    def __init__(self, config: CondenseSelectConfig) -> None:
+        super().__init__(config)
+        self.embeddings = StaticEmbeddings(config.vocab_size, config.abstractor_embedding_size)
+        kinds = dict.fromkeys(REWRITING_NETWORKS[variant] for variant in config.abstractor_variants)
+        self.networks = nn.ModuleDict({kind: PointerGenerator(config, kind == "compression-control") for kind in kinds})
+        self.post_init()
+
+    @torch.no_grad()
+    def shorten(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+        versions: list[list[Candidate]] = [[] for _ in requests]
+        for variant in self.config.abstractor_variants:
+            inputs = [
+                (number, positions)
+                for number, (document, sentence, _) in enumerate(requests)
+                if can_rewrite(document, sentence)
+                for positions in _inputs(variant, document.bounds, sentence)
+            ]
+            sources = [[requests[number][0].words[at] for at in positions] for number, positions in inputs]
+            for (number, positions), beams in zip(inputs, self.generate_words(sources, variant), strict=True):
+                document, sentence, _ = requests[number]
+                for level, beam in zip(LEVELS, beams, strict=False):
+                    faithful = []
+                    for words in beam:
+                        if variant != "compression-control":
+                            level = compression_level(len(document.positions(sentence)), len(words))
+                        traced = trace(words, document.words, positions)
+                        candidate = Candidate.condensed(document, sentence, words, traced, level)
+                        if is_faithful(candidate, document):
+                            faithful.append(candidate)
+                    versions[number] += self._pick(variant, faithful)
+        return versions
+
+    def _pick(self, variant: str, ranked: list[Candidate]) -> list[Candidate]:
+        if variant == "long-short" and ranked:
+            return [max(ranked, key=lambda c: len(c.words)), min(ranked, key=lambda c: len(c.words))]
+        return ranked[: self.config.abstractor_top_k if variant == "top-k" else 1]
+
+    @torch.no_grad()
+    def generate_words(self, sources: Sequence[Sequence[str]], variant: str) -> list[list[list[list[str]]]]:
+        """Return the unchecked beams, indexed by source, level (only one without compression control) and rank."""
+        network = self.networks[REWRITING_NETWORKS[variant]]
+        assert isinstance(network, PointerGenerator)
+        num_levels = 1 if network.level is None else len(LEVELS)
+        generated = self.config.abstractor_generated_words
+        generated_vectors = self.embeddings.lookup(generated)
+
+        results: list[list[list[list[str]]]] = [[] for _ in sources]
+        by_length = sorted(range(len(sources)), key=lambda number: len(sources[number]))
+        step = max(1, _HYPOTHESES_AT_ONCE // (num_levels * self.config.abstractor_beam_size))
+        for first in range(0, len(sources), step):
+            numbers = by_length[first : first + step]
+            rows = torch.arange(len(numbers) * num_levels, device=self.device)
+            source = network.encode([sources[number] for number in numbers], self.embeddings).take(rows // num_levels)
+            beams = diverse_beam_search(network, source, rows % num_levels, generated_vectors, self.config)
+            for row, beam in enumerate(beams):
+                number = numbers[row // num_levels]
+                spelling = [*generated, *sources[number]]
+                results[number].append([[spelling[word - NUM_SPECIAL] for word in ids] for ids in beam])
+        return results
+
+
+def _inputs(variant: str, bounds: list[int], sentence: int) -> list[list[int]]:
+    """Return the positions that the network reads: the sentence, for two-to-one followed by either neighbour."""
+    own = list(range(bounds[sentence], bounds[sentence + 1]))
+    if variant != "two-to-one":
+        return [own]
+    neighbours = [other for other in (sentence - 1, sentence + 1) if 0 <= other < len(bounds) - 1]
+    return [[*own, *range(bounds[other], bounds[other + 1])[:MAX_SOURCE_WORDS]] for other in neighbours] or [own]

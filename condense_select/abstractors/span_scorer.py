@@ -1,0 +1,39 @@
+"""A small network that tells which spans a sentence can lose and stay grammatical. It stands in for a parser."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ..configuration import CondenseSelectConfig
+from ..embeddings import StaticEmbeddings
+from ..layers import MASKED, BiLSTM, as_tensor, length_mask, pad
+from .base import MAX_SOURCE_WORDS
+
+_DROPOUT = 0.1
+
+
+class SpanScorer(nn.Module):
+    def __init__(self, config: CondenseSelectConfig) -> None:
+        super().__init__()
+        size, hidden = config.abstractor_embedding_size, config.abstractor_hidden_size
+        self.embeddings = StaticEmbeddings(config.vocab_size, size)
+        self.lower, self.upper = BiLSTM(size, hidden), BiLSTM(2 * hidden, hidden)
+        self.edges = nn.Sequential(nn.Linear(2 * hidden, 2 * hidden), nn.ReLU(), nn.Linear(2 * hidden, hidden))
+        self.width_bias = nn.Parameter(torch.full((MAX_SOURCE_WORDS,), -5.0))
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """Return logits `(sentences, first word, last word)`. What is not a span is `MASKED`."""
+        vectors = self.embeddings(sentences)
+        if self.training:
+            vectors = nn.functional.dropout1d(vectors, _DROPOUT / 2)
+        lengths = as_tensor([len(sentence) for sentence in sentences], vectors)
+        mask = length_mask(lengths)
+        states = self.lower(pad(vectors, mask), lengths)
+        states = states + self.upper(nn.functional.dropout(states, _DROPOUT, self.training), lengths)
+        firsts, lasts = self.edges(states).chunk(2, -1)
+
+        places = torch.arange(mask.shape[1], device=mask.device)
+        widths = places - places[:, None]
+        logits = (firsts @ lasts.transpose(1, 2)).float() + self.width_bias[widths.clamp(min=0)]
+        return logits.masked_fill((widths < 0) | ~mask[:, None], MASKED)

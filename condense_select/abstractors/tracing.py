@@ -1,0 +1,120 @@
+"""Traces a rewritten sentence back to its source, and rejects it if it says something that the source does not."""
+
+import re
+from collections.abc import Sequence
+
+from ..text.candidate import GENERATED, Candidate, runs
+from ..text.claims import QUALIFIERS
+from ..text.document import Document
+from ..text.quotations import is_balanced, pair_marks
+from ..text.vocabulary import APPROXIMATORS, AUXILIARIES, FUNCTION_WORDS, LINKING_WORDS, TIME_WORDS, is_number
+
+_MIN_WORDS = 5
+_LONGEST_QUOTATION = 6  # words
+_PHRASE_OPENERS = (FUNCTION_WORDS | TIME_WORDS | {"despite", "amid", "ahead", "near"}) - AUXILIARIES - {"of", "than"}
+_COMPOUND = re.compile(r"[$£€]?\w+(?:(?:[-./]|(?<=\d)[,:](?=\d))\w+)*")
+_CANNOT_END = LINKING_WORDS - {".", "says", "said"} | {"but", "or", "his", "their", "its", "who", "which", "-"}
+
+
+def trace(words: Sequence[str], document_words: Sequence[str], source: Sequence[int]) -> list[int]:
+    """Return the position that each word was copied from, or `GENERATED`. Longer copied runs are preferred."""
+    places: dict[str, list[int]] = {}
+    for place, position in enumerate(source):
+        places.setdefault(document_words[position], []).append(place)
+
+    positions: list[int] = []
+    reached = 0
+    while (index := len(positions)) < len(words):
+        best, longest = 0, 0
+        for place in places.get(words[index], ()):
+            length, limit = 1, min(len(words) - index, len(source) - place)
+            while length < limit and words[index + length] == document_words[source[place + length]]:
+                length += 1
+            if length > longest or (length == longest and best < reached <= place):
+                best, longest = place, length
+        ends_both = best + longest == len(source) and index + longest == len(words)
+        if longest == 0 or (longest == 1 and words[index] in LINKING_WORDS and not ends_both):
+            positions.append(GENERATED)
+        else:
+            positions += source[best : best + longest]
+            reached = best + longest
+    return positions
+
+
+def is_faithful(candidate: Candidate, document: Document) -> bool:
+    """Check a rewritten candidate against the sentences that it copies from."""
+    words, positions = candidate.words, candidate.positions
+    own = document.positions(candidate.sentence)
+    sentences = [candidate.sentence]
+    if any(GENERATED < position < own.start for position in positions):
+        sentences.append(candidate.sentence - 1)
+    if any(position >= own.stop for position in positions):
+        sentences.append(candidate.sentence + 1)
+    source_words = [word for sentence in sentences for word in document.sentence_words(sentence)]
+    copied = [position for position in positions if position != GENERATED]
+
+    return (
+        sum(word[0].isalnum() for word in words) >= _MIN_WORDS
+        and len(words) < len(source_words) - 1
+        and any(position in own and document.words[position][0].isalnum() for position in copied)
+        and len(set(copied)) == len(copied)
+        and _ends_whole(candidate, document, copied)
+        and QUALIFIERS.intersection(source_words) <= set(words)
+        and is_balanced(candidate.text)
+        and not _invents(candidate, document, source_words, " ".join(map(document.sentence_text, sentences)))
+    )
+
+
+def can_rewrite(document: Document, sentence: int) -> bool:
+    """Rewriting a speech would put words in someone's mouth, or pass them off as fact."""
+    text = document.sentence_text(sentence)
+    pairing = pair_marks(text)
+    quotations = (text[start:end] for start, end in pairing.pairs if text[start] not in "([{")
+    return not pairing.unopened + pairing.unclosed and all(q.count(" ") < _LONGEST_QUOTATION for q in quotations)
+
+
+def _ends_whole(candidate: Candidate, document: Document, copied: list[int]) -> bool:
+    """Whether the candidate stops where a phrase of its source does, and not short of the verb."""
+    if candidate.words[-1] not in ".!?\"'" or candidate.words[-2] in _CANNOT_END:
+        return False
+    last = max(position for position in copied if document.words[position][0].isalnum())
+    following, after = [*document.words[last + 1 : last + 3], ".", "."][:2]
+    if following == ",":
+        return after not in AUXILIARIES | {"said", "says", "told"} and not after.endswith("ed")
+    starts_phrase = following in _PHRASE_OPENERS or following.endswith("ing")
+    return starts_phrase or not following[0].isalnum()
+
+
+def _invents(candidate: Candidate, document: Document, source_words: list[str], source: str) -> bool:
+    """Whether the candidate has a name, a number or a part of a word that its source lacks."""
+    novel = set(candidate.words).difference(source_words, LINKING_WORDS)
+    if any(is_number(word) or _is_name(word, document) for word in novel):
+        return True
+    # Splicing can make "3" of "3.5", or "John Jones" of "John Smith and Mary Jones".
+    if (
+        not (novel | LINKING_WORDS)
+        .union(_COMPOUND.findall(source.lower()))
+        .issuperset(_COMPOUND.findall(candidate.text.lower()))
+    ):
+        return True
+    positions = candidate.positions
+    for first, _ in runs(positions):
+        before = document.words[positions[first] - 1] if positions[first] > 0 else ""
+        if before in APPROXIMATORS and (is_number(candidate.words[first]) or candidate.words[first] in "$£€"):
+            return True
+        if first == 0:
+            continue
+        pair = positions[first - 1], positions[first]
+        words = candidate.words[first - 1 : first + 1]
+        if GENERATED not in pair and not FUNCTION_WORDS.intersection(words):
+            capitals = [document.text[document.starts[position]].isupper() for position in pair]
+            if all(capitals) and not source.isupper():
+                return True
+        # "five" must keep counting what it counted.
+        if is_number(words[0]) and words[1][0].isalnum() and words[1] not in FUNCTION_WORDS:
+            return True
+    return False
+
+
+def _is_name(word: str, document: Document) -> bool:
+    return word not in FUNCTION_WORDS and bool(re.search(rf"[a-z,] {re.escape(word.title())}\b", document.text))

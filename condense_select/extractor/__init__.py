@@ -1,0 +1,1 @@
+"""The second stage, which picks among the candidates."""

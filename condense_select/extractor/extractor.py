@@ -1,0 +1,120 @@
+"""The second stage: an encoder that has the whole document in view, and a selector."""
+
+import math
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..configuration import CondenseSelectConfig, check_choice
+from ..layers import as_tensor, fast_precision, group_mean, length_mask, pad
+from ..pretrained import CondenseSelectPreTrainedModel
+from ..text.candidate import GENERATED, Candidate
+from ..text.document import Document
+from ..text.readability import Readability
+from .budget import Budget, Choices, Chosen
+from .coverage import Coverage, coverage_search
+from .hierarchical import HierarchicalEncoder
+from .pointer import Memory, PointerNetwork
+from .reading import Reading, read
+from .salience import SalienceEncoder
+
+ENCODERS: dict[str, type[HierarchicalEncoder | SalienceEncoder]] = {
+    "hierarchical": HierarchicalEncoder,
+    "salience": SalienceEncoder,
+}
+SELECTORS = ("pointer", "coverage")
+
+
+class Selection(NamedTuple):
+    chosen: Chosen
+    scores: np.ndarray  # one for each candidate
+
+
+class CandidateExtractor(CondenseSelectPreTrainedModel):
+    base_model_prefix = "extractor"
+    _keys_to_ignore_on_load_unexpected = (r"^abstractor\.",)  # type: ignore[assignment]
+
+    def __init__(self, config: CondenseSelectConfig) -> None:
+        super().__init__(config)
+        check_choice("extractor_encoder", config.extractor_encoder, ENCODERS)
+        check_choice("extractor_selector", config.extractor_selector, SELECTORS)
+        self.encoder = ENCODERS[config.extractor_encoder](config)
+        reads_first = isinstance(self.encoder, SalienceEncoder)
+        if config.extractor_selector == "coverage" and not reads_first:
+            raise ValueError('The coverage selector needs the predictions of extractor_encoder="salience"')
+        if config.extractor_contextual_config and reads_first:
+            raise ValueError('Contextual word vectors need extractor_encoder="hierarchical"')
+        self.pointer = None
+        if config.extractor_selector == "pointer":
+            self.pointer = PointerNetwork(self.encoder.candidate_size, config.extractor_hidden_size, reads_first)
+        self.post_init()
+
+    @torch.no_grad()
+    def read(self, document: Document) -> Reading | None:
+        """Read a document before it is condensed. The paper's encoder has nothing to say until it sees candidates."""
+        if not isinstance(self.encoder, SalienceEncoder):
+            return None
+        with fast_precision(self.encoder.features.weight):
+            return read(self.encoder, document, keep_states=self.pointer is not None)
+
+    def shortlist(self, readability: Readability, reading: Reading | None, budget: Budget) -> Sequence[int]:
+        """Return the sentences that have a chance of being selected, in order. No others need condensing."""
+        document = readability.document
+        if reading is None:
+            return range(document.num_sentences)
+        room = self.config.extractor_shortlist_scale * max(reading.summary_length, budget.demand / 2)
+        sentences, seen = [], set()
+        for sentence in np.argsort(-reading.sentence_scores, kind="stable").tolist():
+            words = tuple(document.sentence_words(sentence))
+            if words not in seen and readability.is_prose(sentence):
+                seen.add(words)
+                sentences.append(sentence)
+                room -= len(words)
+                if room <= 0 and len(sentences) >= 2 * (budget.sentences or 3):
+                    break
+        return sorted(sentences)
+
+    def memory(self, candidates: Sequence[Sequence[Candidate]], readings: Sequence[Reading | None]) -> Memory:
+        """Encode several documents' candidates for the pointer network."""
+        assert self.pointer is not None
+        if isinstance(self.encoder, HierarchicalEncoder):
+            flat = self.encoder(candidates)
+        else:
+            pairs = zip(readings, candidates, strict=True)
+            flat = torch.cat([_pool(reading, own).to(self.dtype) for reading, own in pairs if reading])
+        mask = length_mask(as_tensor([len(own) for own in candidates], flat))
+        return self.pointer.memory(pad(flat, mask), mask, self.config.extractor_learned_stop)
+
+    @torch.no_grad()
+    def select(self, choices: Choices, reading: Reading | None, share: float = 1.0) -> Selection:
+        """Pick among the candidates of one document, or of the given share of it."""
+        coverage = Coverage(reading, choices.candidates, self.config, share, choices.budget.demand) if reading else None
+        if self.pointer is not None:
+            count = None if self.config.extractor_learned_stop else self.config.extractor_num_sentences
+            chosen, scores = self.pointer.choose(self.memory([choices.candidates], [reading]), choices, coverage, count)
+        else:
+            assert coverage is not None
+            chosen = coverage_search(coverage, choices, self.config.extractor_beam_size)
+        return Selection(chosen, coverage.scores_alone() if coverage else scores)
+
+
+def _pool(reading: Reading, candidates: Sequence[Candidate]) -> Tensor:
+    """Describe each candidate by the words it keeps, those of its sentence, and its size."""
+    states, bounds = reading.word_states, reading.text.bounds
+    assert states is not None
+
+    def mean_states(groups: list[Sequence[int]]) -> Tensor:
+        owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        return group_mean(states[as_tensor(list(chain(*groups)), states)].float(), as_tensor(owners, states))
+
+    kept: list[Sequence[int]] = [[at for at in candidate.positions if at != GENERATED] for candidate in candidates]
+    whole: list[Sequence[int]] = [range(bounds[c.sentence], bounds[c.sentence + 1]) for c in candidates]
+    sizes = [
+        [math.log(len(c.words)) - 3, len(own) / len(c.words), len(own) / len(source), c.level == "original"]
+        for c, own, source in zip(candidates, kept, whole, strict=True)
+    ]
+    return torch.cat([mean_states(kept), mean_states(whole), as_tensor(sizes, states).float()], 1)

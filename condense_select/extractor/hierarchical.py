@@ -1,0 +1,61 @@
+"""The paper's candidate encoder (section 3.2): words, then candidates, then candidate sets, then the document."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..configuration import CondenseSelectConfig
+from ..embeddings import ContextualEmbeddings, StaticEmbeddings
+from ..layers import BiLSTM, as_tensor, group_mean, in_even_rows, length_mask, pad
+from ..text.candidate import Candidate
+
+WINDOWS = (3, 4, 5)
+_MAX_WORDS = 100
+_CANDIDATES_AT_ONCE = 512  # bounds the memory of a long document
+
+
+class HierarchicalEncoder(nn.Module):
+    def __init__(self, config: CondenseSelectConfig) -> None:
+        super().__init__()
+        size, contextual = config.extractor_embedding_size, config.extractor_contextual_config
+        self.embeddings = ContextualEmbeddings(contextual) if contextual else StaticEmbeddings(config.vocab_size, size)
+        self.mlp = nn.Sequential(nn.Linear(self.embeddings.size, size), nn.ReLU(), nn.Linear(size, size))
+        self.convolutions = nn.ModuleList(nn.Linear(window * size, config.extractor_filters) for window in WINDOWS)
+        local_size = len(WINDOWS) * config.extractor_filters
+        self.lstm = BiLSTM(local_size, config.extractor_hidden_size)
+        self.candidate_size = local_size + 2 * config.extractor_hidden_size
+
+    def forward(self, documents: Sequence[Sequence[Candidate]]) -> Tensor:
+        """Return c = [r; h] for all the documents' candidates, one after another: `(candidates, candidate_size)`."""
+        words = [candidate.words[:_MAX_WORDS] for candidates in documents for candidate in candidates]
+        step = _CANDIDATES_AT_ONCE
+        local = torch.cat([self.read_candidates(words[first : first + step]) for first in range(0, len(words), step)])
+
+        numbers = [np.unique([c.sentence for c in candidates], return_inverse=True)[1] for candidates in documents]
+        counts = np.array([own.max() + 1 for own in numbers])
+        firsts = counts.cumsum() - counts
+        sets = as_tensor(np.concatenate([own + first for own, first in zip(numbers, firsts, strict=True)]), local)
+        lengths = as_tensor(counts, local)
+        mask = length_mask(lengths)
+        context = self.lstm(pad(group_mean(local, sets), mask), lengths)[mask]
+        return torch.cat([local, context.index_select(0, sets)], 1)
+
+    def read_candidates(self, candidates: Sequence[Sequence[str]]) -> Tensor:
+        """The temporal convolution, with a maximum over time: `(candidates, windows * filters)`."""
+        vectors = in_even_rows(self.mlp, self.embeddings(candidates))
+        # Candidates lie end to end, with zeros between them so that no window spans two.
+        gap = max(WINDOWS) - 1
+        lengths = np.array([len(words) for words in candidates])
+        places = as_tensor(np.arange(lengths.sum()) + gap * np.repeat(np.arange(len(lengths)), lengths), vectors)
+        rows = len(vectors) + gap * len(lengths)
+        spaced = vectors.new_zeros(rows + gap, vectors.shape[1]).index_copy(0, places, vectors)
+        features = in_even_rows(self._convolve, spaced)
+        firsts = as_tensor(lengths.cumsum() - lengths, vectors)
+        return functional.embedding_bag(places, features, firsts, mode="max").relu()
+
+    def _convolve(self, spaced: Tensor) -> Tensor:
+        windows = torch.cat([spaced.roll(-shift, 0) for shift in range(max(WINDOWS))], 1)
+        return torch.cat([layer(windows[:, : layer.in_features]) for layer in self.convolutions], 1)

@@ -1,0 +1,117 @@
+"""Small building blocks that several networks use.
+
+Masks are `True` where there is something real, and `False` on padding.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+# Stands in for minus infinity, which turns a fully masked row into NaN. It fits in float16.
+MASKED = -1e4
+
+
+def as_tensor(values: np.ndarray | Sequence, beside: Tensor) -> Tensor:
+    return torch.as_tensor(values, device=beside.device)
+
+
+def length_mask(lengths: Tensor) -> Tensor:
+    """Return `(rows, longest)`."""
+    return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
+
+
+def pad(flat: Tensor, mask: Tensor) -> Tensor:
+    """Spread `(items, ...)` over the true places of `mask`, with zeros elsewhere."""
+    return flat.new_zeros(*mask.shape, *flat.shape[1:]).index_put((mask,), flat)
+
+
+def group_sum(values: Tensor, groups: Tensor) -> Tensor:
+    """Add up the rows of `values` that have the same number in `groups`."""
+    return values.new_zeros(int(groups.max()) + 1, *values.shape[1:]).index_add_(0, groups, values)
+
+
+def group_mean(values: Tensor, groups: Tensor) -> Tensor:
+    return group_sum(values, groups) / torch.bincount(groups).clamp(min=1).to(values.dtype)[:, None]
+
+
+@cache
+def has_fast_bfloat16() -> bool:
+    """Whether this CPU multiplies bfloat16 natively. Emulating it is slower than float32."""
+    capabilities = torch.cpu.get_capabilities()
+    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16")) and (
+        torch.backends.cpu.get_cpu_capability() == "AVX512"
+    )
+
+
+def fast_precision(weight: Tensor) -> AbstractContextManager:
+    """Run a float32 model's matrix products in bfloat16, on a CPU where that is faster."""
+    if weight.device.type == "cpu" and weight.dtype == torch.float32 and has_fast_bfloat16():
+        return torch.autocast("cpu", torch.bfloat16)
+    return nullcontext()
+
+
+def compute_dtype(weight: Tensor) -> torch.dtype:
+    """Return the dtype that a linear layer's output has here, under autocast or not."""
+    device = weight.device.type
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+
+
+def in_even_rows(layer: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
+    """Apply a layer to `(rows, size)`, with the number of rows rounded up to one of a few.
+
+    In bfloat16, oneDNN compiles a kernel for each new shape, which takes longer than running it.
+    """
+    rows = len(inputs)
+    return layer(nn.functional.pad(inputs, (0, 0, 0, _round_up(rows) - rows)))[:rows]
+
+
+def _round_up(rows: int) -> int:
+    step = max(64, 1 << max(rows.bit_length() - 4, 0))
+    return rows + -rows % step
+
+
+class BiLSTM(nn.Module):
+    """A bidirectional LSTM that ignores padding.
+
+    PyTorch's packed sequences do that too, but on a CPU they miss the fused kernel and run several times slower.
+    """
+
+    def __init__(self, input_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.forwards = nn.LSTM(input_size, hidden_size, batch_first=True)
+        self.backwards = nn.LSTM(input_size, hidden_size, batch_first=True)
+
+    def forward(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """Map `(rows, steps, input)` to `(rows, steps, 2 * hidden)`. Rows without padding need no `lengths`."""
+        if lengths is None:
+            return torch.cat([self.forwards(inputs)[0], self.backwards(inputs.flip(1))[0].flip(1)], -1)
+        rows, steps, _ = inputs.shape
+        mirrored = (lengths[:, None] - 1 - torch.arange(steps, device=inputs.device)) % steps
+        mirrored = (mirrored + steps * torch.arange(rows, device=inputs.device)[:, None]).flatten()
+
+        def mirror(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, mirrored).unflatten(0, (rows, steps))
+
+        return torch.cat([self.forwards(inputs)[0], mirror(self.backwards(mirror(inputs))[0])], -1)
+
+
+class GatedConvolution(nn.Module):
+    """A residual block that shows each word its neighbours `dilation` places away."""
+
+    def __init__(self, size: int, dilation: int) -> None:
+        super().__init__()
+        self.dilation = dilation
+        self.norm = nn.LayerNorm(size)
+        self.linear = nn.Linear(3 * size, 2 * size)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """Map `(words, size)` to the same."""
+        words, reach = len(states), self.dilation
+        rows = _round_up(words)
+        padded = nn.functional.pad(self.norm(states), (0, 0, reach, reach + rows - words))
+        windows = torch.cat([padded[shift : shift + rows] for shift in (0, reach, 2 * reach)], 1)
+        return states + nn.functional.glu(self.linear(windows))[:words]

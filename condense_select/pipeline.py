@@ -1,0 +1,94 @@
+"""The `condense-then-select` task of transformers' `pipeline`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import islice
+from typing import Any
+
+from torch.utils.data import Dataset
+from transformers import Pipeline
+
+from .options import SummaryOptions
+from .summary import Summary
+from .text.document import Document
+
+TASK = "condense-then-select"
+
+_DEFAULT_BATCH_SIZE = 16
+_CHARACTERS_PER_BATCH = 1_000_000  # a batch of books must not take a batch's worth of memory
+
+# Options of transformers 4's summarization pipeline, and of `pipeline()` itself, that change nothing here:
+# nothing is truncated or detokenised, and the search is not over tokens.
+_WITHOUT_EFFECT = (
+    "truncation",
+    "clean_up_tokenization_spaces",
+    "num_beams",
+    "early_stopping",
+    "length_penalty",
+    "no_repeat_ngram_size",
+    "local_files_only",
+)
+_FIXED = {"do_sample": False, "return_text": True, "return_tensors": False, "num_return_sequences": 1}
+_RENAMED = {"max_new_tokens": "max_length", "min_new_tokens": "min_length"}
+
+
+class CondenseThenSelectPipeline(Pipeline):
+    """Summarizes texts. `docs/usage.md` describes the options and the results."""
+
+    # The model brings its own tokenizer.
+    _load_tokenizer = _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
+
+    def __init__(self, model: Any, **kwargs: Any) -> None:
+        super().__init__(model.eval(), **kwargs)
+        if model.tokenizer is None and self.tokenizer is not None:
+            model.set_tokenizer(self.tokenizer)
+        self.tokenizer = model.tokenizer
+        SummaryOptions.from_keywords(**self._forward_params)
+
+    def __call__(self, inputs: Any, *, batch_size: int | None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+        """Return a list with one result for each text. An iterator of texts gives a lazy iterator of results."""
+        options = SummaryOptions.from_keywords(**self._forward_params | self._sanitize_parameters(**kwargs)[1])
+        size = next(size for size in (batch_size, self._batch_size, _DEFAULT_BATCH_SIZE) if size is not None)
+        if not isinstance(size, int) or size < 1:
+            raise ValueError(f"batch_size must be a whole number of at least 1, not {size!r}")
+        if isinstance(inputs, str):
+            inputs = [inputs]
+        elif hasattr(inputs, "column_names") or hasattr(inputs, "columns"):
+            raise TypeError('Pass one column of the table, such as dataset["article"], not the whole table')
+        elif isinstance(inputs, bytes | bytearray | Mapping | Set) or not isinstance(inputs, Iterable | Dataset):
+            raise TypeError(f"Pass a string or a sequence of strings, not {type(inputs).__name__}")
+        results = self._stream(iter(inputs), size, options)
+        return results if isinstance(inputs, Iterator | Dataset) else list(results)
+
+    def _stream(self, texts: Iterator[Any], batch_size: int, options: SummaryOptions) -> Iterator[dict[str, Any]]:
+        numbered = enumerate(texts)
+        while True:
+            batch, characters = [], 0
+            for number, text in islice(numbered, batch_size):
+                if not isinstance(text, str):
+                    raise TypeError(f"Document {number} must be a string, not {type(text).__name__}")
+                batch.append(text)
+                characters += len(text)
+                if characters > _CHARACTERS_PER_BATCH:
+                    break
+            if not batch:
+                return
+            yield from self.run_single(batch, {"split": options.split}, {"options": options}, {})
+
+    def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict, dict, dict]:
+        for name, only in _FIXED.items():
+            if kwargs.pop(name, only) not in (only, None):
+                raise ValueError(f"This pipeline supports only {name}={only}: it gives one summary, the same each time")
+        for old, new in _RENAMED.items():
+            if kwargs.get(old) is not None:  # in transformers 4 too, these win over the older names
+                kwargs[new] = kwargs[old]
+        return {}, {name: value for name, value in kwargs.items() if name not in (*_WITHOUT_EFFECT, *_RENAMED)}, {}
+
+    def preprocess(self, texts: list[str], split: str) -> list[Document]:  # type: ignore[override]
+        return [Document.from_text(text, split) for text in texts]
+
+    def _forward(self, documents: list[Document], options: SummaryOptions) -> list[Summary]:  # type: ignore[override]
+        return self.model(documents, options)
+
+    def postprocess(self, summaries: list[Summary]) -> list[dict[str, Any]]:  # type: ignore[override]
+        return [summary.to_dict() for summary in summaries]
