@@ -1,0 +1,26 @@
+"""Training: corpora, labels, rewards and objectives, and the one loop that runs them."""
+
+from .arguments import CorpusArguments, TrainingArguments
+from .corpora import load_corpus, prepare_pairs
+from .loop import train
+from .objectives.actor_critic import ActorCritic
+from .objectives.extraction import ExtractionLikelihood
+from .objectives.rewriting import RewritingLikelihood
+from .objectives.salience import DenseSupervision
+from .objectives.spans import SafeSpanLikelihood
+from .starting import DEFAULT_ENCODER, new_stage
+
+__all__ = [
+    "DEFAULT_ENCODER",
+    "ActorCritic",
+    "CorpusArguments",
+    "DenseSupervision",
+    "ExtractionLikelihood",
+    "RewritingLikelihood",
+    "SafeSpanLikelihood",
+    "TrainingArguments",
+    "load_corpus",
+    "new_stage",
+    "prepare_pairs",
+    "train",
+]
