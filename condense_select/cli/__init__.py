@@ -1,0 +1,29 @@
+"""The `condense-select` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from transformers.utils import logging
+
+from .. import __version__
+from . import summarize
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="condense-select", description="Fast, traceable summaries.")
+    parser.add_argument("--version", action="version", version=__version__)
+    summarize.add_command(parser.add_subparsers(required=True, metavar="COMMAND"))
+    arguments = parser.parse_args(argv)
+    logging.disable_progress_bar()
+    try:
+        return arguments.run(arguments)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (OSError, ValueError) as error:
+        summarize.complain(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130

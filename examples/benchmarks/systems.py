@@ -1,0 +1,110 @@
+"""The summarizers that the benchmarks compare. Each maps raw texts to summaries with one sentence a line."""
+
+import re
+from pathlib import Path
+
+BART = "facebook/bart-large-cnn"
+
+
+def load_system(name, threads=2, **options):
+    """Return "bart", "lexrank", "lead", or a checkpoint of this package. Each imports only what it needs."""
+    peers = {"bart": _bart, "lexrank": _lexrank, "lead": _lead}
+    return peers[name](threads, **options) if name in peers else _ours(name, threads, **options)
+
+
+def _ours(name, threads, **options):
+    import torch
+    from transformers import pipeline
+
+    import condense_select
+
+    torch.set_num_threads(threads)
+    folder = condense_select.checkpoint(name) if name in condense_select.bundled_checkpoints() else name
+    summarize = pipeline("condense-then-select", model=folder, device="cpu", **options)
+
+    def run(texts):
+        results = summarize(texts)
+        run.levels += [sentence["level"] for result in results for sentence in result["sentences"]]
+        return ["\n".join(sentence["text"] for sentence in result["sentences"]) for result in results]
+
+    run.levels = []
+    return run
+
+
+def _lead(threads, split="sentences"):
+    from condense_select.text.splitting import sentence_ranges
+
+    return lambda texts: ["\n".join(text[a:b] for a, b in sentence_ranges(text, split)[:3]) for text in texts]
+
+
+def _bart(threads):
+    """BART at its fastest on a CPU: CTranslate2 in int8, with the generation settings of its model card."""
+    import ctranslate2
+    from transformers import AutoTokenizer
+
+    from condense_select.text.splitting import sentence_ranges
+
+    folder = Path.home() / ".cache" / "condense-select" / "bart-int8"
+    if not folder.exists():
+        ctranslate2.converters.TransformersConverter(BART).convert(str(folder), quantization="int8")
+    tokenizer = AutoTokenizer.from_pretrained(BART)
+    translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=threads)
+
+    def run(texts):
+        ids = tokenizer(texts, truncation=True, max_length=1024)["input_ids"]
+        results = translator.translate_batch(
+            [tokenizer.convert_ids_to_tokens(row) for row in ids],
+            target_prefix=[["<s>"]] * len(texts),  # the converter drops it, and some summaries are garbage without it
+            max_batch_size=4,
+            beam_size=4,
+            length_penalty=2,
+            min_decoding_length=56,
+            max_decoding_length=142,
+            no_repeat_ngram_size=3,
+        )
+        rows = [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
+        summaries = tokenizer.batch_decode(rows, skip_special_tokens=True)
+        return ["\n".join(text[a:b] for a, b in sentence_ranges(text)) for text in summaries]
+
+    return run
+
+
+class _SumyTokenizer:
+    """Stands in for sumy's own, which needs a download."""
+
+    language = "english"
+
+    def to_sentences(self, paragraph):
+        from syntok import segmenter
+
+        parts = segmenter.analyze(paragraph)
+        return ["".join(token.spacing + token.value for token in own).strip() for part in parts for own in part]
+
+    def to_words(self, sentence):
+        return re.findall(r"[^\W\d_]+", sentence)
+
+
+def _lexrank(threads):
+    from sumy.nlp.stemmers import Stemmer
+    from sumy.parsers.plaintext import PlaintextParser
+    from sumy.summarizers.lex_rank import LexRankSummarizer
+    from sumy.utils import get_stop_words
+
+    summarizer = LexRankSummarizer(Stemmer("english"))
+    summarizer.stop_words = get_stop_words("english")
+
+    def summarize(text, words):
+        document = PlaintextParser.from_string(text, _SumyTokenizer()).document
+        return "\n".join(map(str, summarizer(document, 3 if words is None else lambda ranked: _fitting(ranked, words))))
+
+    return lambda texts, words=None: [summarize(text, words) for text in texts]
+
+
+def _fitting(ranked, words):
+    """The best-ranked sentences that fit in so many words."""
+    kept = []
+    for info in ranked:
+        if (size := len(str(info.sentence).split())) <= words:
+            kept.append(info)
+            words -= size
+    return kept
