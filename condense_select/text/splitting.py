@@ -20,7 +20,7 @@ _WHITE_SPACE = re.compile(r"[^\S ]")
 _CITATION_AFTER_STOP = re.compile(r"\.(?<=[a-z)\]]\.)\d[\d,–-]*(?= +[A-Z])")
 # What still belongs to a sentence after its final mark: closing marks, citations and emoji.
 _TAIL = re.compile(r"[\"”’'»“)\]*_]*(?:\d[\d,–-]*(?=\s))?(?:\s*[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]+)*")
-_GLUED_SENTENCE = re.compile(r"(?<=[a-z]{2}[.!?])[A-Z][a-z]*[\s,]")
+_GLUED_SENTENCE = re.compile(r"(?<=[a-z]{2}[.!?])[A-Z][a-z]*(?:[\s,]|\. )")
 _CHUNK = re.compile(r"\S{1,200}")
 _CLAUSE_OPENERS = frozenset(["so", "but", "and", "okay", "ok", "well", "now", "then", "anyway", "because"])
 _LONGEST_SENTENCE = 150  # words; anything longer is text without punctuation
@@ -68,7 +68,7 @@ def _starts_sentence(source: str, plain: str, stop: int, cut: int, cased: bool) 
         chunk = source[max(cut - 80, 0) : cut].rsplit(None, 1)[-1]
         return bool(_GLUED_SENTENCE.match(source, cut)) and not any(mark in chunk[:-1] for mark in "/@._")
     # '"Go!" he said' and 'well... maybe' go on.
-    soft_stop = cut > stop or source[stop - 1] != "." or source[stop - 2] == "."
+    soft_stop = cut > stop or source.endswith(("..", "…"), 0, stop)
     return not (cased and following.islower() and soft_stop)
 
 

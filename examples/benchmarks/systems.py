@@ -1,6 +1,8 @@
 """The summarizers that the benchmarks compare. Each maps raw texts to summaries with one sentence a line."""
 
+import multiprocessing
 import re
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 BART = "facebook/bart-large-cnn"
@@ -10,6 +12,25 @@ def load_system(name, threads=2, **options):
     """Return "bart", "lexrank", "lead", or a checkpoint of this package. Each imports only what it needs."""
     peers = {"bart": _bart, "lexrank": _lexrank, "lead": _lead}
     return peers[name](threads, **options) if name in peers else _ours(name, threads, **options)
+
+
+def load_rows(dataset, config, split, limit=None):
+    """Return a split's pairs, or a seeded sample of them."""
+    from condense_select.training.corpora import load_splits, prepare_pairs
+
+    rows = prepare_pairs(load_splits(dataset, config)[split])
+    return rows if limit is None else rows.shuffle(seed=0).select(range(min(limit, len(rows))))
+
+
+def in_own_process(function, *arguments):
+    """Keep systems from sharing memory or thread pools, which would slow each other down."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak_megabytes():
+    """Linux only. `getrusage` would count the parent process's memory too."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def _ours(name, threads, **options):
@@ -97,7 +118,7 @@ def _lexrank(threads):
         document = PlaintextParser.from_string(text, _SumyTokenizer()).document
         return "\n".join(map(str, summarizer(document, 3 if words is None else lambda ranked: _fitting(ranked, words))))
 
-    return lambda texts, words=None: [summarize(text, words) for text in texts]
+    return lambda texts, words=None: list(map(summarize, texts, words or [None] * len(texts)))
 
 
 def _fitting(ranked, words):
