@@ -24,22 +24,26 @@ __all__ = [
     "SpanDeletionAbstractor",
     "Summary",
     "SummarySentence",
-    "bundled_checkpoints",
     "checkpoint",
 ]
 
 _CHECKPOINTS = Path(__file__).parent / "checkpoints"
 
 
-def bundled_checkpoints() -> list[str]:
+def _bundled() -> list[str]:
     return sorted(config.parent.name for config in _CHECKPOINTS.glob("*/config.json"))
 
 
 def checkpoint(name: str) -> str:
     """Return the folder of a bundled checkpoint."""
-    if name not in bundled_checkpoints():
-        raise ValueError(f"There is no bundled checkpoint named {name!r}. There are {bundled_checkpoints()}.")
+    if name not in _bundled():
+        raise ValueError(f"There is no bundled checkpoint named {name!r}. There are {_bundled()}.")
     return str(_CHECKPOINTS / name)
+
+
+def resolve_checkpoint(name_or_path: str) -> str:
+    """Return the folder of a bundled checkpoint for its name, and any other name as it is."""
+    return checkpoint(name_or_path) if name_or_path in _bundled() else name_or_path
 
 
 AutoConfig.register(CondenseSelectConfig.model_type, CondenseSelectConfig)

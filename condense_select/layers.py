@@ -19,9 +19,10 @@ def as_tensor(values: np.ndarray | Sequence, beside: Tensor) -> Tensor:
     return torch.as_tensor(values, device=beside.device)
 
 
-def length_mask(lengths: Tensor) -> Tensor:
-    """Return `(rows, longest)`."""
-    return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
+def length_mask(lengths: Tensor, multiple: int = 1) -> Tensor:
+    """Return `(rows, longest)`, with `longest` rounded up to a multiple."""
+    longest = int(lengths.max())
+    return torch.arange(longest + -longest % multiple, device=lengths.device) < lengths[:, None]
 
 
 def pad(flat: Tensor, mask: Tensor) -> Tensor:

@@ -41,7 +41,10 @@ class Summary:
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain JSON data, as the pipeline does."""
-        result: dict[str, Any] = {"summary_text": self.text, "sentences": [dict(vars(sentence)) for sentence in self.sentences]}
+        result: dict[str, Any] = {
+            "summary_text": self.text,
+            "sentences": [dict(vars(sentence)) for sentence in self.sentences],
+        }
         if self.candidates is not None:
             result["candidates"] = [[dict(vars(candidate)) for candidate in own] for own in self.candidates]
         return result

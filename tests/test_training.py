@@ -149,12 +149,12 @@ def corpus_file(tmp_path):
 
 def test_a_missing_column_is_named(corpus_file):
     with pytest.raises(ValueError, match=r"no column named 'body'.*article"):
-        load_corpus(CorpusArguments([corpus_file], text_column="body"))
+        load_corpus(CorpusArguments(train_file=corpus_file, text_column="body"))
 
 
 def test_the_scripts_train_a_model_together(encoder, corpus_file, tmp_path, monkeypatch):
     def run(script, output, *flags):
-        common = ["--dataset_name", corpus_file, "--output_dir", str(tmp_path / output), "--num_train_epochs", "1"]
+        common = ["--train_file", corpus_file, "--output_dir", str(tmp_path / output), "--num_train_epochs", "1"]
         monkeypatch.setattr(sys, "argv", [script, *common, "--use_cpu", *map(str, flags)])
         runpy.run_path(str(ROOT / "examples" / script), run_name="__main__")
 

@@ -7,6 +7,7 @@ from itertools import accumulate, groupby
 import torch
 
 from ..configuration import CondenseSelectConfig
+from ..layers import fast_precision
 from ..text.candidate import LEVELS, Candidate
 from ..text.claims import Claim, Span
 from .base import Abstractor, Request
@@ -41,15 +42,17 @@ class SpanDeletionAbstractor(Abstractor):
     def grammatical_spans(self, sentences: Sequence[Sequence[str]]) -> list[list[Span]]:
         confidence = self.config.abstractor_span_confidence
         spans: list[list[Span]] = [[] for _ in sentences]
-        for number, first, last in (
-            (self.scorer(sentences) > math.log(confidence / (1 - confidence))).nonzero().tolist()
-        ):
+        with fast_precision(self.scorer.width_bias):
+            logits = self.scorer(sentences)
+        for number, first, last in (logits > math.log(confidence / (1 - confidence))).nonzero().tolist():
             spans[number].append((first, last + 1))
         return spans
 
     def _versions(self, request: Request, grammatical: list[Span]) -> list[Candidate]:
         document, sentence, worth = request
         positions = document.positions(sentence)
+        if not grammatical and {"(", "["}.isdisjoint(document.sentence_words(sentence)):
+            return []
         claim = Claim(document, sentence)
         spans = claim.deletable(grammatical)
         if not spans:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, length_mask, pad
+from ..layers import MASKED, BiLSTM, as_tensor, compute_dtype, length_mask, pad
 from .base import MAX_SOURCE_WORDS
 
 _DROPOUT = 0.1
@@ -27,13 +27,14 @@ class SpanScorer(nn.Module):
         vectors = self.embeddings(sentences)
         if self.training:
             vectors = nn.functional.dropout1d(vectors, _DROPOUT / 2)
+        vectors = vectors.to(compute_dtype(vectors))
         lengths = as_tensor([len(sentence) for sentence in sentences], vectors)
-        mask = length_mask(lengths)
+        mask = length_mask(lengths, multiple=8)  # oneDNN compiles a kernel for each new shape
         states = self.lower(pad(vectors, mask), lengths)
         states = states + self.upper(nn.functional.dropout(states, _DROPOUT, self.training), lengths)
         firsts, lasts = self.edges(states).chunk(2, -1)
 
         places = torch.arange(mask.shape[1], device=mask.device)
         widths = places - places[:, None]
-        logits = (firsts @ lasts.transpose(1, 2)).float() + self.width_bias[widths.clamp(min=0)]
+        logits = (firsts @ lasts.transpose(1, 2)).float() + self.width_bias[widths.clamp(0, MAX_SOURCE_WORDS - 1)]
         return logits.masked_fill((widths < 0) | ~mask[:, None], MASKED)

@@ -41,7 +41,7 @@ def summarize_corpus(
         raise ValueError(f"{output}: exists already. Remove it, or choose another --output.")
     state = PartialState(cpu=arguments.device == "cpu" or not torch.accelerator.is_available())
     rank, processes = state.process_index, state.num_processes
-    rows = read_rows(arguments.corpus, arguments.column, arguments.corpus_config, arguments.corpus_split)
+    rows = read_rows(arguments.corpus, [arguments.column], arguments.corpus_config, arguments.corpus_split)
     summarizer = load(state.device)
 
     work.mkdir(parents=True, exist_ok=True)

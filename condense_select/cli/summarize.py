@@ -7,7 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from .. import CondenseSelectModel, CondenseThenSelectPipeline, Report, bundled_checkpoints, checkpoint
+from .. import CondenseSelectModel, CondenseThenSelectPipeline, Report, resolve_checkpoint
 from ..options import SummaryOptions
 from ..readers.documents import FORMATS, format_of, read_document
 from ..text.splitting import SPLIT_MODES
@@ -98,7 +98,7 @@ def _summarize_files(arguments: argparse.Namespace, options: dict[str, Any]) -> 
 
 
 def load_pipeline(name: str, device: Any) -> CondenseThenSelectPipeline:
-    model = CondenseSelectModel.from_pretrained(checkpoint(name) if name in bundled_checkpoints() else name)
+    model = CondenseSelectModel.from_pretrained(resolve_checkpoint(name))
     try:
         return CondenseThenSelectPipeline(model, device=device)
     except (RuntimeError, AssertionError) as error:  # what torch raises for a device that it lacks

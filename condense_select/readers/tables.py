@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -26,8 +26,12 @@ class Row(NamedTuple):
     problem: str | None
 
 
-def read_rows(name: str, column: str, config: str | None = None, split: str | None = None) -> Iterator[Row]:
-    """Open a file, a folder or a hub data set. A missing file or column raises here, before any row is used."""
+def read_rows(name: str, column: Sequence[str], config: str | None = None, split: str | None = None) -> Iterator[Row]:
+    """Open a file, a folder or a hub data set. A missing file or column raises here, before any row is used.
+
+    Args:
+        column: The names that the column of text may have, the likeliest first.
+    """
     suffix = Path(name).suffix.lower()
     if suffix in (".jsonl", ".ndjson", ".json"):
         records = _json_lines(name)
@@ -46,26 +50,37 @@ def read_rows(name: str, column: str, config: str | None = None, split: str | No
     readable = [values for _, values, problem in opening if not problem]
     if not readable:
         raise ValueError(f"{name}: " + (f"{opening[0][0]}: {opening[0][2]}" if opening else "has no rows"))
-    if all(_find(values, column) is None for values in readable):
-        raise ValueError(f"{name}: has no column named {column!r}. It has {list(readable[0])}.")
+    require_column(dict.fromkeys(chain(*readable)), column, name)
     return (_row(*record, column) for record in chain(opening, records))
 
 
-def _find(names: Iterable[str], column: str) -> str | None:
-    matches = [name for name in names if name.strip().casefold() == column.strip().casefold()]
-    return column if column in matches else next(iter(matches), None)
+def find_column(names: Collection[str], wanted: Sequence[str]) -> str | None:
+    """Return the first wanted name that is there, in whatever letter case and spacing."""
+    loosely = {name.strip().casefold(): name for name in names}
+    found = (own if own in names else loosely.get(own.strip().casefold()) for own in wanted)
+    return next(filter(None, found), None)
 
 
-def _row(place: str, values: dict[str, Any], problem: str | None, column: str) -> Row:
-    key = _find(values, column)
+def require_column(names: Collection[str], wanted: Sequence[str], corpus: str = "The corpus") -> str:
+    if column := find_column(names, wanted):
+        return column
+    raise ValueError(f"{corpus} has no column named {_either(wanted)}. It has {list(names)}.")
+
+
+def _either(names: Sequence[str]) -> str:
+    return " or ".join(map(repr, names))
+
+
+def _row(place: str, values: dict[str, Any], problem: str | None, column: Sequence[str]) -> Row:
+    key = find_column(values, column)
     text = None if key is None else values[key]
     if problem is None:
         if text is None:
-            problem = f"{column} is missing"
+            problem = f"{key or column[0]} is missing"
         elif not isinstance(text, str):
-            problem = f"{column} is {type(text).__name__}, not text"
+            problem = f"{key or column[0]} is {type(text).__name__}, not text"
         elif len(text) > MAX_CHARACTERS:
-            problem = f"{column} is over the limit of {MAX_CHARACTERS:,} characters"
+            problem = f"{key or column[0]} is over the limit of {MAX_CHARACTERS:,} characters"
     return Row(place, values, text if isinstance(text, str) else "", problem)
 
 
@@ -93,7 +108,7 @@ def _json_lines(name: str) -> Iterator[Record]:
             yield f"line {number}", values, problem
 
 
-def _csv(name: str, column: str) -> Iterator[Record]:
+def _csv(name: str, column: Sequence[str]) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_CHARACTERS))
     with _open(name) as file:
         above = list(islice(file, _ROWS_ABOVE_HEADER))
@@ -102,11 +117,11 @@ def _csv(name: str, column: str) -> Iterator[Record]:
             (number, delimiter, cells)
             for number, line in enumerate(above)
             for delimiter in _DELIMITERS
-            if _find(cells := next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []), column)
+            if find_column(cells := next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []), column)
         ]
         if not headers:
             first = "".join(above).strip()
-            cause = _encoding_problem(first) or f"has no column named {column!r}. It starts with {first[:60]!r}."
+            cause = _encoding_problem(first) or f"has no column named {_either(column)}. It starts with {first[:60]!r}."
             raise ValueError(f"{name}: {cause}")
         skipped, delimiter, cells = max(headers, key=lambda header: sum(map(bool, header[2])))
         names = [cell.strip() for cell in cells]

@@ -17,6 +17,8 @@ from .vocabulary import (
     HEDGES,
     MONTHS,
     NEGATIONS,
+    ORNAMENTS,
+    ROLES,
     SAYING,
     TIME_WORDS,
     is_number,
@@ -34,6 +36,8 @@ _SEPARATORS = word_set(", - – —")
 _ASIDE_OPENERS = word_set("who which whose where a an the his her their its from of one")
 _ADVERBIAL_OPENERS = (FUNCTION_WORDS - _ASIDE_OPENERS) | TIME_WORDS | word_set("despite amid following near using")
 _EMPTY_ADVERBS = word_set("also actually")
+_EVENT_OPENERS = word_set("after as while because despite amid ahead when before")
+_DURATIONS = word_set("minute minutes hour hours day days week weeks month months year years games matches")
 _MIN_WORDS = 6
 _MIN_CONTENT_WORDS = 4
 _MIN_SHARE = 0.3
@@ -89,7 +93,9 @@ class Claim:
             return words[last][0].isalnum() or words[last] in "\"'$£€"
         before, after = words[first - 1], words[last]
         doubled_mark = before in ".,;:-–—" and after in ".,;:!?-–—" and (before, after) != (".", ",")
-        return not doubled_mark and before not in ("a", "an")  # the article might no longer fit
+        # "A" and "an" must still fit, which spelling shows only for some letters.
+        fits = {"a": "bcdfgjklmnpqrstvwyz", "an": "aei"}.get(before)
+        return not doubled_mark and (fits is None or (after[0] in fits and not self._is_capitalized(last)))
 
     def _is_gap(self, place: int) -> bool:
         """Whether there is a break between two words here, rather than within one."""
@@ -122,13 +128,22 @@ class Claim:
             return False
         if span in self.brackets:
             return self._is_remark(span)
-        if self._is_aside(span, inside):
+        if self._is_aside(span, inside) or (inside[-1] in ROLES | {"old"} and inside[0] not in _ADVERBIAL_OPENERS):
             return True
         rest = self.words[:first] + self.words[last:]
         if not _SCOPED.isdisjoint(rest) or any(len(word) > 5 and word.endswith("est") for word in rest):
             return False
-        # A further clause limits no number, but "in six games" or "last year" does.
-        return inside[0] == "and" or not any(first > place or place >= last for place in self._quantities)
+        return not self._may_limit(inside) or all(first <= place < last for place in self._quantities)
+
+    def _may_limit(self, inside: list[str]) -> bool:
+        """A further clause or event limits no count, but "in six games" or "last year" does, and anything a measure."""
+        if inside[0] == "and" or (len(inside) == 1 and inside[0] in ORNAMENTS):
+            return False
+        tells_event = len(inside) > 4 and (inside[0] in _EVENT_OPENERS or inside[0].endswith("ing"))
+        is_measured = "%" in self.words or "percent" in self.words or "cent" in self.words
+        return (
+            not tells_event or is_measured or not _DURATIONS.isdisjoint(inside) or inside[0] in ("during", "following")
+        )
 
     def _is_connective(self, span: Span) -> bool:
         word = next(word for word in self.words[span[0] : span[1]] if word not in _SEPARATORS)

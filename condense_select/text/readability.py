@@ -5,7 +5,7 @@ from functools import cached_property
 
 from .candidate import Candidate
 from .document import Document
-from .quotations import is_balanced, pair_marks
+from .quotations import Pairing, is_balanced, pair_marks
 from .vocabulary import FUNCTION_WORDS, word_set
 from .words import stems
 
@@ -13,6 +13,7 @@ _PHOTO_NOTE = re.compile(
     r"\b(?:pictured|(?:file|stock) (?:photo|image|picture)|getty images)\b"
     r"|[(,] ?(?:(?:far|second|third|top|bottom|front|back|from|seen|shown) )*"
     r"(?:left|right|centre|center|above|below|inset|l|r)(?: (?:and|to) (?:left|right|inset))? ?[),]"
+    r"|\((?:top|bottom|middle|front|back)\)"
     r"|\((?:left|right|above|below|inset),? "
 )
 _BOILERPLATE = re.compile(
@@ -40,6 +41,7 @@ class Readability:
     def __init__(self, document: Document) -> None:
         self.document = document
         self._content: dict[str, frozenset[str]] = {}
+        self._pairings: dict[int, Pairing] = {}
 
     def is_prose(self, sentence: int) -> bool:
         """Whether a sentence is running text. Headings and captions lack the full stop that the rest has."""
@@ -95,10 +97,17 @@ class Readability:
         lengths = [(len(document.positions(i)), self._ends_properly(i)) for i in sample]
         return sum(length for length, proper in lengths if proper) > 0.4 * sum(length for length, _ in lengths)
 
+    def _pairing(self, sentence: int) -> Pairing:
+        if sentence not in self._pairings:
+            positions = self.document.positions(sentence)
+            source = self.document.text[self.document.starts[positions[0]] : self.document.ends[positions[-1]]]
+            self._pairings[sentence] = pair_marks(source)
+        return self._pairings[sentence]
+
     def _is_mid_quotation(self, sentence: int) -> bool:
         """Whether the sentence is someone's words, with the marks that say so in other sentences."""
         for earlier in range(sentence - 1, max(sentence - 1 - _LOOK_BACK, -1), -1):
-            pairing = pair_marks(self.document.sentence_text(earlier))
+            pairing = self._pairing(earlier)
             if pairing.unclosed or pairing.unopened:
                 break
         else:
@@ -106,7 +115,7 @@ class Readability:
         if not pairing.unclosed:
             return False
         for later in range(sentence + 1, min(sentence + 1 + _LOOK_BACK, self.document.num_sentences)):
-            pairing = pair_marks(self.document.sentence_text(later))
+            pairing = self._pairing(later)
             if pairing.unclosed or pairing.unopened:
                 return bool(pairing.unopened)
         return False

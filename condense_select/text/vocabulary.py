@@ -62,6 +62,24 @@ EXTREMES = word_set(
 
 MONTHS = word_set("january february march april may june july august september october november december")
 
+# What news writing puts before a name: "former Leeds captain Jo Marsh".
+ROLES = word_set(
+    """captain skipper manager boss coach striker midfielder defender forward winger goalkeeper keeper star ace legend
+    international playmaker full-back half batsman bowler driver rider champion chairman chief executive owner founder
+    director leader spokesman spokeswoman actor actress singer rapper presenter host author writer model designer
+    artist photographer journalist comedian chef teacher student nurse businessman lawyer attorney prosecutor
+    mother father wife husband girlfriend boyfriend partner friend son daughter brother sister"""
+)
+
+# Adjectives and adverbs that colour a statement without narrowing it.
+ORNAMENTS = word_set(
+    """stunning fantastic outstanding shocking incredible amazing huge massive dramatic brutal horrific terrifying
+    tragic bizarre adorable hilarious heartbreaking astonishing extraordinary remarkable spectacular impressive superb
+    brilliant beautiful lavish luxurious iconic legendary famous popular controversial beloved staggering whopping
+    brave heartwarming touching thrilling sensational sprawling picturesque glamorous devastated distraught furious
+    also actually really already finally eventually recently currently simply subsequently quickly immediately"""
+)
+
 # Openers that only tie a sentence to the one before it.
 CONNECTIVES = word_set(
     "but and yet so however meanwhile also moreover furthermore nevertheless nonetheless additionally indeed"

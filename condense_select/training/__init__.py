@@ -2,6 +2,7 @@
 
 from .arguments import CorpusArguments, TrainingArguments
 from .corpora import load_corpus, prepare_pairs
+from .finetuning import finetune
 from .loop import train
 from .objectives.actor_critic import ActorCritic
 from .objectives.extraction import ExtractionLikelihood
@@ -19,6 +20,7 @@ __all__ = [
     "RewritingLikelihood",
     "SafeSpanLikelihood",
     "TrainingArguments",
+    "finetune",
     "load_corpus",
     "new_stage",
     "prepare_pairs",

@@ -12,12 +12,20 @@ def option(default: Any, explanation: str) -> Any:
 
 @dataclass
 class CorpusArguments:
-    dataset_name: list[str] = field(metadata={"help": "Hub names, folders or files of text and summary pairs."})
+    dataset_name: list[str] = field(default_factory=list, metadata={"help": "Hub names or folders of pairs."})
+    train_file: str | None = option(None, "Pairs in CSV, JSON Lines or Parquet.")
+    validation_file: str | None = option(None, "Pairs for validation. Without it, some of train_file's are held out.")
     dataset_config_name: str | None = option(None, "The configuration of a hub data set, such as 3.0.0.")
     text_column: str | None = option(None, "The column of documents. The usual names are found unaided.")
     summary_column: str | None = option(None, "The column of reference summaries.")
     max_train_samples: int | None = option(None, "Use a seeded sample of this many training rows from each corpus.")
     max_eval_samples: int | None = option(500, "Use a seeded sample of this many validation rows from each corpus.")
+
+    def __post_init__(self) -> None:
+        if not self.dataset_name and not self.train_file:
+            raise ValueError("Give dataset_name or train_file")
+        if self.validation_file and not self.train_file:
+            raise ValueError("validation_file goes with train_file")
 
 
 @dataclass

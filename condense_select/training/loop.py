@@ -16,8 +16,9 @@ from tqdm.auto import tqdm
 
 from ..layers import has_fast_bfloat16
 from .arguments import TrainingArguments
+from .card import model_card
 from .objectives.base import Objective
-from .state import Progress, load_state, save_model, save_state
+from .state import PROGRESS_FILE, Progress, load_state, save_model, save_state
 
 _WARMUP = 0.02  # of a linear schedule
 _BATCHES_SORTED_TOGETHER = 50
@@ -28,19 +29,15 @@ def train(objective: Objective, corpus: DatasetDict, arguments: TrainingArgument
 
     The starting model competes too, so the result is never worse on validation. Returns every validation's figures.
     """
+    check_output_dir(arguments)
     folder = Path(arguments.output_dir)
-    if not arguments.resume_from_checkpoint and folder.exists() and any(folder.iterdir()):
-        raise FileExistsError(f"{folder} is not empty. Choose another output_dir, or set resume_from_checkpoint.")
     accelerator = _make_accelerator(arguments)
     objective.to(accelerator.device)
     with accelerator.main_process_first():  # the others then find the labels in the cache
-        rows, held_out = (
-            objective.prepare(corpus[split], arguments.preprocessing_num_workers) for split in ("train", "validation")
-        )
+        rows = objective.prepare(corpus["train"], arguments.preprocessing_num_workers)
+        held_out = objective.prepare_validation(corpus["validation"], arguments.preprocessing_num_workers)
     if not len(rows) or not len(held_out):
         raise ValueError(f"{len(rows)} training rows and {len(held_out)} validation rows are usable: both are needed")
-    accelerator.wait_for_everyone()
-    folder.mkdir(parents=True, exist_ok=True)
 
     set_seed(arguments.seed, device_specific=True)
     wrapped, *optimizers = accelerator.prepare(objective, *_make_optimizers(objective, arguments))
@@ -58,7 +55,7 @@ def train(objective: Objective, corpus: DatasetDict, arguments: TrainingArgument
         if progress.best is None or score > progress.best:
             progress.best, progress.stalled = score, 0
             if accelerator.is_main_process:
-                save_model(objective.model, folder)
+                save_model(objective.model, model_card(objective, corpus, arguments, progress.history[-1]), folder)
         else:
             progress.stalled += 1
             progress.halvings += 1
@@ -88,6 +85,16 @@ def train(objective: Objective, corpus: DatasetDict, arguments: TrainingArgument
     bar.close()
     accelerator.unwrap_model(wrapped, keep_fp32_wrapper=False).eval()
     return progress.history
+
+
+def check_output_dir(arguments: TrainingArguments) -> None:
+    folder = Path(arguments.output_dir)
+    if not folder.exists() or not any(folder.iterdir()):
+        return
+    if not arguments.resume_from_checkpoint:
+        raise FileExistsError(f"{folder} is not empty. Choose another output_dir, or set resume_from_checkpoint.")
+    if not any(folder.glob(f"{PROGRESS_FILE}*")):
+        raise FileExistsError(f"{folder} holds no run to resume, and training would overwrite its files")
 
 
 def _make_accelerator(arguments: TrainingArguments) -> Accelerator:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..text.vocabulary import CONNECTIVES, word_set
+from ..text.vocabulary import CONNECTIVES, ORNAMENTS, ROLES, word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -18,19 +18,24 @@ if TYPE_CHECKING:
 Span = tuple[int, int]  # tokens, from the first up to the last
 
 _SEPARATORS = word_set(", - -- – —")
-_SAYING = word_set("say tell add report announce confirm reveal explain note show find admit claim hear")
+_SAYING = word_set("say tell add report announce confirm reveal explain note show find admit claim hear insist")
 _COMPLEMENTS = word_set("dobj attr acomp xcomp ccomp oprd agent")
 _NEEDS_A_PLACE = word_set(
-    "be put place keep leave spend set take have hold find locate base get make play invest involve include use see"
+    "be put place keep leave spend set have hold find locate base get invest involve include use see stay live"
 )
-_FILLER_ADVERBS = word_set("also actually really already finally eventually recently currently simply subsequently")
 _TIMES = word_set(
     """monday tuesday wednesday thursday friday saturday sunday january february march april june july august september
     october november december yesterday today tonight morning afternoon evening night weekend"""
 )
 _PERIODS = word_set("week month year season summer winter")
 _CLOCK_OR_YEAR = re.compile(r"(?:19|20)\d\d|[\d.:]*[ap]\.?m\.?")
-_CIRCUMSTANCES = word_set("after following despite amid")
+_CIRCUMSTANCES = word_set("after following despite amid during")
+_SETTINGS = word_set(
+    """home house flat apartment hotel restaurant bar pub club school university college hospital court prison station
+    airport park street road beach stadium ground city town village centre center shop store garden kitchen bedroom
+    match game final clash draw win victory defeat league season tournament race ceremony conference meeting event
+    party festival hearing interview statement speech attack crash accident incident raid website page"""
+)
 
 
 def safe_spans(sentence: Doc) -> list[tuple[int, int]]:
@@ -63,19 +68,43 @@ def _phrases(token: Token, end: int) -> Iterator[Span]:
     if is_connective or (opened and closed and _is_aside(token, last)):
         yield span
     elif token.dep_ == "advmod" and last - first == 1 and _is_asserted(head):
-        if token.lower_ in _FILLER_ADVERBS or (opened and closed and token.lower_ == "however"):
+        if token.lower_ in ORNAMENTS or (opened and closed and token.lower_ == "however"):
             yield span
-    elif _is_time(token) or _is_place(token, last >= end):
+    elif token.dep_ == "amod" and token.lower_ in ORNAMENTS:
+        if last - first == 1 and not opened and not closed and head.pos_ in ("NOUN", "PROPN") and head.lower_ != "one":
+            yield span
+    elif token.dep_ == "amod" and sentence[first:last].text.lower().endswith("-year-old"):
+        if head.i > token.i and head.pos_ == "PROPN":
+            yield span
+    elif token.lower_ in ROLES and token.dep_ in ("compound", "nmod"):
+        yield from _role(token)
+    elif _is_time(token) or _is_place(token, last >= end or sentence[last].pos_ in ("ADP", "SCONJ")):
         yield span
     elif _is_circumstance(token, opened):
-        fronted = first == 0 and closed and not any(c.pos_ == "PRON" for c in head.children if "subj" in c.dep_)
-        if fronted or (first > head.i and closed and _stands_without(head, token)):
+        verb = _verb_above(token) or head
+        fronted = first == 0 and closed and not any(c.pos_ == "PRON" for c in verb.children if "subj" in c.dep_)
+        if (
+            fronted
+            or (first > verb.i and closed and _stands_without(verb, token))
+            or (opened and closed and first < verb.i)
+        ):
             yield span
     elif token.dep_ == "conj" and _is_verb(token) and _is_asserted(head) and last >= end:
         joiner = _trim(sentence, (0, first))[1] - 1
         # "A, B and C" would be left as "A, B", and "tried and failed" as "tried".
         if sentence[joiner].lower_ == "and" and head.dep_ != "conj" and _stands_without(head, token):
             yield joiner, last
+
+
+def _role(token: Token) -> Iterator[Span]:
+    """All that comes before a person's full name: "former Leeds captain" in "former Leeds captain Jo Marsh"."""
+    name = token.doc[token.i + 1 : token.i + 3]
+    surname = token.head if token.head.dep_ != "compound" else token.head.head
+    is_name = len(name) == 2 and all(
+        part.pos_ == "PROPN" and part.is_alpha and part.lower_ not in ROLES for part in name
+    )
+    if is_name and surname.i == token.i + 2 and surname.dep_ in ("nsubj", "nsubjpass", "dobj", "pobj"):
+        yield surname.left_edge.i, token.i + 1
 
 
 def _is_aside(token: Token, last: int) -> bool:
@@ -94,51 +123,86 @@ def _is_aside(token: Token, last: int) -> bool:
 
 
 def _is_time(token: Token) -> bool:
-    """When a past event happened. The time of a future one is usually the point of the sentence."""
+    """When a particular event happens."""
     if token.dep_ == "prep" and token.lower_ in ("on", "in", "at"):
-        noun = next((child for child in token.children if child.dep_ == "pobj"), None)
+        noun = _object(token)
     else:
         noun = token if token.dep_ == "npadvmod" else None
-    if noun is None or not _is_verb(token.head) or token.right_edge.i - token.left_edge.i > 6:
+    if noun is None or token.right_edge.i - token.left_edge.i > 6:
         return False
     pointed_at = any(child.lower_ in ("last", "this") for child in noun.children)
     named = noun.lower_ in _TIMES or (noun.lower_ in _PERIODS and pointed_at) or _CLOCK_OR_YEAR.fullmatch(noun.lower_)
-    repeated = any(child.lower_ in ("every", "each", "all", "a", "per") for child in noun.children)
-    in_main_clause = _is_asserted(token.head) or token.right_edge.i >= len(token.doc) - 2
-    return (
-        bool(named) and not repeated and in_main_clause and _is_past(token.head) and _stands_without(token.head, token)
-    )
-
-
-def _is_place(token: Token, is_last: bool) -> bool:
-    """Where a past event happened, or where one particular thing is, by name."""
-    if token.dep_ != "prep" or token.lower_ not in ("in", "at", "near"):
+    if not named or any(child.lower_ in ("every", "each", "all", "a", "per") for child in noun.children):
         return False
-    if not any(child.dep_ == "pobj" and child.pos_ == "PROPN" for child in token.children):
+    verb, is_last = _verb_above(token), token.right_edge.i >= len(token.doc) - 2
+    if verb is None or not (is_last or (verb == token.head and _is_asserted(verb))):
+        return False
+    # With nothing else to say, the time of an event to come is the point of the sentence.
+    return _stands_without(verb, token) and (_is_past(verb) or (is_last and _has(verb, "dobj")))
+
+
+def _is_place(token: Token, ends_phrase: bool) -> bool:
+    """Where a particular event happens. "In adults" and "in the control group" are no places."""
+    noun = _object(token) if token.dep_ == "prep" and token.lower_ in ("in", "at", "near", "outside") else None
+    if noun is None or noun.tag_ not in ("NN", "NNP") or not (noun.pos_ == "PROPN" or noun.lower_ in _SETTINGS):
         return False
     head = token.head
     if _is_verb(head):
-        has_object = any(child.dep_ == "dobj" and child.i < token.i for child in head.children)
-        return has_object and _is_asserted(head) and _is_past(head) and head.lemma_ not in _NEEDS_A_PLACE
-    particular = head.tag_ == "NNP" or any(child.dep_ == "poss" or child.lower_ == "a" for child in head.children)
-    return is_last and head.dep_ == "pobj" and head.tag_ in ("NN", "NNP") and particular
+        filled = any(child.dep_ in ("dobj", "agent", "prep") and head.i < child.i < token.i for child in head.children)
+        is_event = _is_past(head) or _has_named_subject(head)
+        return filled and is_event and (ends_phrase or _is_asserted(head)) and head.lemma_ not in _NEEDS_A_PLACE
+    is_setting = head.tag_ == "NNP" or (head.tag_ == "NN" and head.lower_ in _SETTINGS)
+    return (
+        ends_phrase and head.dep_ in ("pobj", "dobj") and is_setting and _has(head, "det", "poss", "compound", "amod")
+    )
 
 
 def _is_circumstance(token: Token, opened: bool) -> bool:
-    """What came before, with or after a past event."""
-    if not _is_asserted(token.head):
+    """What comes before, with or after a particular event, or what it is for."""
+    verb = _verb_above(token) if token.dep_ == "prep" else token.head
+    while verb is not None and verb.dep_ == "xcomp":
+        verb = verb.head
+    if verb is None or not _is_asserted(verb) or not (_is_past(verb) or _has_named_subject(verb) or opened):
+        return False
+    opening = token.doc[_trim(token.doc, (token.left_edge.i, token.i + 1))[0]]
+    if token.i + 2 >= len(token.doc) and token.dep_ != "advcl":
         return False
     if token.dep_ == "prep":
         is_with = token.lower_ == "with" and opened
-        return (token.lower_ in _CIRCUMSTANCES or is_with or token.lower_ in ("during", "before")) and _is_past(
-            token.head
-        )
+        is_part = token.doc[token.i : token.i + 3].text.lower() == "as part of"
+        is_next = token.lower_ == "before" and token.nbor().tag_ == "VBG"
+        return opening == token and (token.lower_ in _CIRCUMSTANCES or is_with or is_part or is_next)
+    if token.dep_ == "advmod":
+        return opening == token and token.lower_ == "ahead" and _has(token, "prep")
     if token.dep_ != "advcl":
         return False
-    opening = token.doc[_trim(token.doc, (token.left_edge.i, token.i + 1))[0]]
     if opening == token:
         return token.tag_ == "VBG" and (opened or token.i == 0)
-    return opening.lower_ in ("after", "while", "because") and _is_past(token.head)
+    if opening.lower_ == "as":  # "as he left", but not "as expected" or "as if"
+        return (
+            _has(token, "nsubj", "nsubjpass")
+            and token.doc[min(opening.i + 1, token.i)].pos_ != "SCONJ"
+            and token.doc[opening.i - 1].pos_ != "ADJ"
+        )
+    if opening.lower_ == "to":  # a purpose, unlike the "to" of "urged him to go" and "took a year to build"
+        has_place = any(child.dep_ == "prep" and child.i < token.i for child in token.head.children)
+        return opening.i + 1 == token.i and has_place and token.head.lemma_ not in _NEEDS_A_PLACE | {"take", "need"}
+    if opening.lower_ == "when":
+        return token.i > verb.i and verb.lemma_ != "be" and _is_past(verb) and _is_past(token)
+    return opening.lower_ in ("after", "while", "because")
+
+
+def _object(preposition: Token) -> Token | None:
+    return next((child for child in preposition.children if child.dep_ == "pobj"), None)
+
+
+def _verb_above(token: Token) -> Token | None:
+    """Parsers often hang a closing phrase on the nearest noun, though it belongs to the verb."""
+    return next(filter(_is_verb, token.ancestors), None)
+
+
+def _has_named_subject(verb: Token) -> bool:
+    return any("subj" in child.dep_ and child.pos_ == "PROPN" for child in verb.children)
 
 
 def _is_asserted(verb: Token) -> bool:

@@ -22,10 +22,11 @@ class Progress:
     history: list[dict[str, float]] = field(default_factory=list)
 
 
-def save_model(model: CondenseSelectPreTrainedModel, folder: Path) -> None:
+def save_model(model: CondenseSelectPreTrainedModel, card: str, folder: Path) -> None:
     """Replace the files one by one, so that a kill cannot leave half of one in place of the last good one."""
     staging = folder / "saving"
     model.save_pretrained(staging)
+    (staging / "README.md").write_text(card, encoding="utf-8")
     for file in staging.iterdir():
         os.replace(file, folder / file.name)
     staging.rmdir()
@@ -37,18 +38,27 @@ def save_state(accelerator: Accelerator, progress: Progress, folder: Path) -> No
     accelerator.save_state(str(current))
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
-        pending = folder / f"{PROGRESS_FILE}.new"
-        pending.write_text(json.dumps(asdict(progress), indent=1))
-        os.replace(pending, folder / PROGRESS_FILE)
+        _write_progress(progress, folder)
         for stale in set(folder.glob("state-*")) - {current}:
             shutil.rmtree(stale)
     accelerator.wait_for_everyone()
 
 
 def load_state(accelerator: Accelerator, folder: Path) -> Progress:
-    """Restore the last saved state. A run that never got to save one starts afresh."""
-    if not (folder / PROGRESS_FILE).exists():
-        return Progress()
-    progress = Progress(**json.loads((folder / PROGRESS_FILE).read_text()))
-    accelerator.load_state(str(folder / f"state-{progress.step}"))
+    """Restore the last saved state, or mark the folder as a new run's."""
+    file = folder / PROGRESS_FILE
+    progress = Progress(**json.loads(file.read_text())) if file.exists() else Progress()
+    accelerator.wait_for_everyone()
+    if progress.history:
+        accelerator.load_state(str(folder / f"state-{progress.step}"))
+    elif accelerator.is_main_process:
+        folder.mkdir(parents=True, exist_ok=True)
+        _write_progress(progress, folder)
+    accelerator.wait_for_everyone()
     return progress
+
+
+def _write_progress(progress: Progress, folder: Path) -> None:
+    pending = folder / f"{PROGRESS_FILE}.new"
+    pending.write_text(json.dumps(asdict(progress), indent=1))
+    os.replace(pending, folder / PROGRESS_FILE)

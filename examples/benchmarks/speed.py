@@ -36,12 +36,16 @@ if __name__ == "__main__":
     options = parser.parse_args()
     texts = list(load_rows(options.dataset, options.config, "test", options.articles + 1)["text"])
 
-    print("| System | ms an article | ms a single call | Times BART's speed | Loading, s | Peak MB |\n" + "|---" * 6 + "|")
+    print(
+        "| System | ms an article | ms a single call | Times BART's speed | Loading, s | Peak MB |\n" + "|---" * 6 + "|"
+    )
     bart = None
     for name in options.systems:
         own = texts[: options.bart_articles + 1] if name == "bart" else texts
         batched, loading, peak = in_own_process(measure, name, options.threads, own, False)
         bart = batched if name == "bart" else bart
-        single = "" if name in ("bart", "lexrank") else f"{in_own_process(measure, name, options.threads, own, True)[0]:.1f}"
+        single = (
+            "" if name in ("bart", "lexrank") else f"{in_own_process(measure, name, options.threads, own, True)[0]:.1f}"
+        )
         ratio = f"{bart / batched:.0f}" if bart else ""
         print(f"| {name} | {batched:.1f} | {single} | {ratio} | {loading:.2f} | {peak:.0f} |", flush=True)

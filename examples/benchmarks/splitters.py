@@ -5,11 +5,11 @@ import time
 
 import nupunkt
 import sentencex
+from datasets import load_dataset
 from syntok import segmenter
 from systems import load_rows
 
 from condense_select.text.splitting import sentence_ranges
-from condense_select.training.corpora import load_splits
 
 SPLITTERS = {
     "this package": lambda text: [text[start:end] for start, end in sentence_ranges(text)],
@@ -45,7 +45,7 @@ if __name__ == "__main__":
 
     print("| Splitter |", *(f"{name} |" for name in options.labelled), "Sentences over 60 words | ms an article |")
     for name, split in SPLITTERS.items():
-        scores = [f"{boundary_f1(split, load_splits(corpus)['test']):.1f} |" for corpus in options.labelled]
+        scores = [f"{boundary_f1(split, load_dataset(corpus)['test']):.1f} |" for corpus in options.labelled]
         start = time.perf_counter()
         sentences = [sentence for article in articles for sentence in split(article)]
         each = 1000 * (time.perf_counter() - start) / len(articles)

@@ -16,9 +16,11 @@ def load_system(name, threads=2, **options):
 
 def load_rows(dataset, config, split, limit=None):
     """Return a split's pairs, or a seeded sample of them."""
-    from condense_select.training.corpora import load_splits, prepare_pairs
+    from datasets import load_dataset
 
-    rows = prepare_pairs(load_splits(dataset, config)[split])
+    from condense_select.training import prepare_pairs
+
+    rows = prepare_pairs(load_dataset(dataset, config, split=split))
     return rows if limit is None else rows.shuffle(seed=0).select(range(min(limit, len(rows))))
 
 
@@ -40,8 +42,9 @@ def _ours(name, threads, **options):
     import condense_select
 
     torch.set_num_threads(threads)
-    folder = condense_select.checkpoint(name) if name in condense_select.bundled_checkpoints() else name
-    summarize = pipeline("condense-then-select", model=folder, device="cpu", **options)
+    summarize = pipeline(
+        "condense-then-select", model=condense_select.resolve_checkpoint(name), device="cpu", **options
+    )
 
     def run(texts):
         results = summarize(texts)

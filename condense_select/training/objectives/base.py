@@ -1,11 +1,16 @@
 """What the training loop needs from an objective."""
 
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, ClassVar
 
 from datasets import Dataset
 from torch import Tensor, nn
 
+from ...evaluation.rouge import mean_rouge
 from ...pretrained import CondenseSelectPreTrainedModel
+from ...summary import SummarySentence
+from ...text.candidate import Candidate
 
 Row = dict[str, Any]
 
@@ -22,6 +27,9 @@ class Objective(nn.Module):
         """Turn rows of `corpora.prepare_pairs` into labelled rows. Batches group rows of like `length`, if given."""
         raise NotImplementedError
 
+    def prepare_validation(self, pairs: Dataset, num_proc: int | None) -> Dataset:
+        return self.prepare(pairs, num_proc)
+
     def forward(self, rows: list[Row]) -> Tensor:
         """Return the batch's mean loss. All gradients must flow through here, or processes drift apart."""
         raise NotImplementedError
@@ -29,3 +37,15 @@ class Objective(nn.Module):
     def validate(self, rows: list[Row]) -> dict[str, float]:
         """Return figures that are means over the rows."""
         return {"loss": float(self(rows))}
+
+
+def summary_figures(summaries: Sequence[Sequence[Candidate | SummarySentence]], rows: list[Row]) -> dict[str, float]:
+    """Return ROUGE, its mean over the three measures, and the sentences and condensed sentences of a summary."""
+    texts = ["\n".join(sentence.text for sentence in summary) for summary in summaries]
+    scores = mean_rouge(texts, [row["summary"] for row in rows])
+    return {
+        "rouge": fmean(scores.values()),
+        **scores,
+        "sentences": fmean(map(len, summaries)),
+        "condensed": fmean(sum(sentence.level != "original" for sentence in summary) for summary in summaries),
+    }

@@ -1,6 +1,7 @@
 """Dense supervision for the salience encoder: a label for every term, bigram, word and sentence."""
 
 import math
+from typing import cast
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from ...extractor.features import Terms
 from ...extractor.reading import sections
 from ...extractor.salience import MAX_REPEATS, SalienceEncoder
 from ...layers import as_tensor
+from ...modeling import CondenseSelectModel
 from ...text.document import Document
 from ...text.words import stems
 from ..labels import dense_labels, reference_sentences
@@ -22,13 +24,15 @@ _WEIGHTS = {"terms": 1.0, "bigrams": 1.0, "aligned": 0.5, "sentences": 1.0, "len
 
 
 class DenseSupervision(Objective):
-    model: CandidateExtractor
-
-    def __init__(self, model: CandidateExtractor) -> None:
+    def __init__(self, model: CandidateExtractor | CondenseSelectModel) -> None:
         super().__init__()
-        if not isinstance(model.encoder, SalienceEncoder):
-            raise ValueError('Dense supervision needs extractor_encoder="salience"')
         self.model = model
+        if not isinstance(self.extractor.encoder, SalienceEncoder):
+            raise ValueError('Dense supervision needs extractor_encoder="salience"')
+
+    @property
+    def extractor(self) -> CandidateExtractor:
+        return cast(CandidateExtractor, getattr(self.model, "extractor", self.model))
 
     def prepare(self, pairs: Dataset, num_proc: int | None) -> Dataset:
         return pairs.map(
@@ -54,7 +58,7 @@ class DenseSupervision(Objective):
 
     def _text_losses(self, row: Row) -> dict[str, Tensor]:
         text = Terms.of(row["words"].split(" "), row["bounds"].tolist())
-        predicted = self.model.encoder(text)
+        predicted = self.extractor.encoder(text)
 
         def loss(logits: Tensor, labels: np.ndarray) -> Tensor:
             return binary_cross_entropy_with_logits(

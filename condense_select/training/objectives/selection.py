@@ -9,7 +9,6 @@ from datasets import Dataset
 from datasets.fingerprint import Hasher
 from torch import Tensor
 
-from ...evaluation.rouge import mean_rouge
 from ...extractor.budget import Budget
 from ...extractor.coverage import Coverage
 from ...extractor.pointer import STOP, Memory, PointerNetwork
@@ -19,7 +18,7 @@ from ...modeling import CondenseSelectModel
 from ...text.candidate import Candidate
 from ...text.document import Document
 from ..corpora import read_document
-from .base import Objective, Row
+from .base import Objective, Row, summary_figures
 
 
 class Batch(NamedTuple):
@@ -146,14 +145,7 @@ class PointerObjective(Objective):
             candidates = _cached_candidates(row)
             selection = self.model.select(job, candidates, [len(candidate.words) for candidate in candidates])
             summaries.append([candidates[number] for number in selection.chosen])
-        texts = ["\n".join(candidate.text for candidate in summary) for summary in summaries]
-        scores = mean_rouge(texts, [row["summary"] for row in rows])
-        return {
-            "rouge": float(np.mean(list(scores.values()))),
-            **scores,
-            "sentences": float(np.mean([len(summary) for summary in summaries])),
-            "condensed": float(np.mean([sum(c.level != "original" for c in summary) for summary in summaries])),
-        }
+        return summary_figures(summaries, rows)
 
 
 def before_each(actions: Tensor) -> Tensor:
