@@ -48,11 +48,10 @@ class CondenseSelectConfig(PreTrainedConfig):
         extractor_embedding_size: int = 128,
         extractor_hidden_size: int = 256,
         extractor_filters: int = 100,
-        extractor_learned_stop: bool = False,
-        extractor_num_sentences: int = 3,
         extractor_beam_size: int = 3,
         extractor_bigram_weight: float = 1.0,
         extractor_alignment_weight: float = 0.5,
+        extractor_condensed_bonus: float = 0.0,
         extractor_length_scale: float = 1.0,
         extractor_shortlist_scale: float = 5.0,
         **kwargs: Any,
@@ -86,11 +85,10 @@ class CondenseSelectConfig(PreTrainedConfig):
         self.extractor_embedding_size = extractor_embedding_size
         self.extractor_hidden_size = extractor_hidden_size
         self.extractor_filters = extractor_filters
-        self.extractor_learned_stop = extractor_learned_stop
-        self.extractor_num_sentences = extractor_num_sentences
         self.extractor_beam_size = extractor_beam_size
         self.extractor_bigram_weight = extractor_bigram_weight
         self.extractor_alignment_weight = extractor_alignment_weight
+        self.extractor_condensed_bonus = extractor_condensed_bonus
         self.extractor_length_scale = extractor_length_scale
         self.extractor_shortlist_scale = extractor_shortlist_scale
         super().__init__(**kwargs)

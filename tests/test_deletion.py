@@ -36,6 +36,8 @@ def may_delete(marked):
         "The mayor opened the new bridge over the river |on Monday|.",
         "The mayor |(pictured, left)| opened the new bridge over the river.",
         "The firm hired 40 welders for the new shipyard |and bought a crane|.",
+        "The new drug lowers blood pressure in older adults |(Smith et al. 2010)|.",
+        "|Leeds captain| Jo Marsh will not play in the cup final.",
     ],
 )
 def test_harmless_spans_can_go(marked):
@@ -68,11 +70,13 @@ FAULTS = {
         "|Last year| the shipyard built 12 fishing boats for export.",
         "The storm destroyed 300 homes and several farms |in Cumbria|.",
         "The drug cut deaths from stroke by 20% |(in men over sixty)|.",
+        "The drug cut deaths from stroke by 20% |(95% CI 1 to 39)| overall.",
     ],
     "attribution": [
         "The manager is a bully and a cheat|, according to his former player|.",
         "|Critics claim| the minister lied about the cost of the railway.",
         "The driver was drunk at the wheel of the bus|, police said|.",
+        "The club cheated its loyal fans, according to |former captain| Jo Marsh.",
     ],
     "contrast": ["The man was charged with fraud at the bank |but later cleared|."],
     "inside a word": [
@@ -80,6 +84,7 @@ FAULTS = {
         "The tourists visited the famous museum in New |York|.",
         "The company paid its new director $3|,500| for the report.",
         "The troops were sent home by the U.|S.| army after the war.",
+        "The Reformed Church |(USA)| approved the change to its constitution.",
     ],
     "quotation or bracket": [
         'The coach called the referee "a disgrace |to the game|" after the match.',

@@ -30,6 +30,7 @@ def sentences(text, **options):
         ["Risk rose with age.1,2", "Diet mattered less.[3]", "Sleep did not."],
         ["We won the cup! 🎉🎉", "The parade is on Monday."],
         ["it rained all day.", "dr. lee stayed at home."],
+        ["Jo Marsh lifts the cup (left)", "The final ended 2-1."],
         ["THE ROAD IS CLOSED.", "USE THE FERRY."],
         ["Open notes.txt or visit www.example.com/a.Html today.", "Then log out."],
     ],
@@ -63,7 +64,7 @@ def test_a_heading_needs_no_blank_line():
     assert sentences(text) == text.split("\n")
 
 
-@pytest.mark.parametrize("dateline", ["LONDON, England (CNN) -- ", "(CNN)", "OSLO (Reuters) - "])
+@pytest.mark.parametrize("dateline", ["LONDON, England (CNN) -- ", "(CNN)", "Washington (CNN)", "OSLO (Reuters) - "])
 def test_datelines_are_left_out(dateline):
     assert sentences(dateline + "Prices rose.") == ["Prices rose."]
 

@@ -69,7 +69,7 @@ def test_equations_3_to_7():
     torch.manual_seed(0)
     pointer = PointerNetwork(memory_size=5, hidden_size=4, with_coverage=False)
     candidates = torch.randn(1, 3, 5)
-    memory = pointer.memory(candidates, torch.ones(1, 3, dtype=torch.bool), can_stop=True)
+    memory = pointer.memory(candidates, torch.ones(1, 3, dtype=torch.bool))
     logits, _ = pointer(memory, pointer.keys(memory), torch.tensor([[[STOP, 2]]]))
 
     bank = np.vstack([array(pointer.stop), array(candidates[0])])

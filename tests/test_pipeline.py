@@ -204,4 +204,4 @@ def test_any_text_gets_a_summary_traced_to_it(base, text):
     assert bool(result["sentences"]) == bool(text.strip())
     for sentence in result["sentences"]:
         kept = "".join(text[start:end] for start, end in sentence["spans"])
-        assert "".join(kept.split()).casefold() == sentence["text"].replace(" ", "").casefold()
+        assert "".join(kept.split()).casefold().rstrip(".") == sentence["text"].replace(" ", "").casefold().rstrip(".")

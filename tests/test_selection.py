@@ -110,7 +110,10 @@ def offered(sentence, chosen=()):
         "Scroll down for video.",
         "Maria Lopez (pictured, left) crosses the line.",
         "Maria Lopez, right, hugs her coach.",
-        "Maria Lopez crosses the finish line",
+        "Race results",
+        "Maria Lopez crosses the finish line in the rain after she led for an hour",
+        "Maria Lopez was photographed at the finish line with her two children .",
+        "Exhausted: Maria Lopez crosses the line.",
         "Click here to see the full results.",
         "Sam Park contributed to this report.",
         '"We trained all winter for this.',
@@ -122,6 +125,12 @@ def offered(sentence, chosen=()):
 def test_what_cannot_open_a_summary(sentence):
     assert offered("The course record still stands.")
     assert not offered(sentence)
+
+
+def test_a_list_item_that_states_something_is_offered_with_a_full_stop():
+    item = "The course record was broken by almost two minutes this year"
+    assert offered(f"- {item}")
+    assert Candidate.original(Document.from_text(f"{STORY}\n\n- {item}"), 3).text == f"{item}."
 
 
 def test_a_pronoun_needs_its_referent():

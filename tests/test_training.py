@@ -41,7 +41,7 @@ def test_the_pointer_network_overfits_with_its_word_vectors_frozen(make_model, c
     embeddings = model.extractor.encoder.embeddings
     frozen = {k: v.clone() for k, v in embeddings.state_dict().items() if not k.startswith("projection")}
     train(ExtractionLikelihood(model), corpus, arguments(tmp_path, 80))
-    assert selected(pipeline("condense-then-select", model=str(tmp_path)), num_sentences=2) == SOURCES
+    assert selected(pipeline("condense-then-select", model=str(tmp_path))) == SOURCES
     assert all(torch.equal(weight, embeddings.state_dict()[name]) for name, weight in frozen.items())
 
 
@@ -174,5 +174,4 @@ def test_the_scripts_train_a_model_together(encoder, corpus_file, tmp_path, monk
 
     for name in ("rl", "dense"):
         summarize = pipeline("condense-then-select", model=str(tmp_path / name))
-        assert summarize.model.config.extractor_learned_stop
         assert all(selected(summarize))

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, groupby
 
 import torch
 
 from ..configuration import CondenseSelectConfig
 from ..layers import fast_precision
-from ..text.candidate import LEVELS, Candidate
+from ..text.candidate import LEVELS, Candidate, compression_level
 from ..text.claims import Claim, Span
 from .base import Abstractor, Request
 from .span_scorer import SpanScorer
@@ -80,6 +81,8 @@ class SpanDeletionAbstractor(Abstractor):
             words = [claim.words[place] for place in kept]
             if deleted and all(words != version.words for version in versions):
                 versions.append(Candidate.condensed(document, sentence, words, [positions[i] for i in kept], level))
+        if len(versions) == 1:  # with no other to be lower or higher than, it is judged by its length
+            return [replace(versions[0], level=compression_level(len(positions), len(versions[0].words)))]
         return versions
 
 

@@ -76,6 +76,7 @@ class Coverage:
         distinct, self.units = np.unique(units, return_inverse=True)
         self.owners = np.concatenate([owners, owners[unbroken]])
         self.repeats = earlier_occurrences(self.owners * len(distinct) + self.units)
+        self.bonuses = config.extractor_condensed_bonus * np.array([c.level != "original" for c in candidates])
         self.rows = np.arange(len(units)) * (MAX_REPEATS + 1)
         self.empty = Covered((), np.zeros(len(distinct), np.int64), 0.0, reference_length)
         self.scale = 2 / (1 + config.extractor_bigram_weight + config.extractor_alignment_weight)
@@ -83,7 +84,7 @@ class Coverage:
     def gains(self, summary: Covered) -> np.ndarray:
         """Return the expected matches that each candidate would add."""
         times = np.minimum(summary.seen[self.units] + self.repeats, MAX_REPEATS)
-        return np.bincount(self.owners, self.values.take(self.rows + times), len(self.lengths))
+        return np.bincount(self.owners, self.values.take(self.rows + times), len(self.lengths)) + self.bonuses
 
     def scores(self, summary: Covered, gains: np.ndarray) -> np.ndarray:
         """Return the summary's expected F1, a weighted mean over the three measures, with each candidate added."""

@@ -87,15 +87,14 @@ class CandidateExtractor(CondenseSelectPreTrainedModel):
             pairs = zip(readings, candidates, strict=True)
             flat = torch.cat([_pool(reading, own).to(self.dtype) for reading, own in pairs if reading])
         mask = length_mask(as_tensor([len(own) for own in candidates], flat))
-        return self.pointer.memory(pad(flat, mask), mask, self.config.extractor_learned_stop)
+        return self.pointer.memory(pad(flat, mask), mask)
 
     @torch.no_grad()
     def select(self, choices: Choices, reading: Reading | None, share: float = 1.0) -> Selection:
         """Pick among the candidates of one document, or of the given share of it."""
         coverage = Coverage(reading, choices.candidates, self.config, share, choices.budget.demand) if reading else None
         if self.pointer is not None:
-            count = None if self.config.extractor_learned_stop else self.config.extractor_num_sentences
-            chosen, scores = self.pointer.choose(self.memory([choices.candidates], [reading]), choices, coverage, count)
+            chosen, scores = self.pointer.choose(self.memory([choices.candidates], [reading]), choices, coverage)
         else:
             assert coverage is not None
             chosen = coverage_search(coverage, choices, self.config.extractor_beam_size)

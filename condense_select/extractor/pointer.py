@@ -83,10 +83,10 @@ class PointerNetwork(nn.Module):
         if with_coverage:  # training starts from greedy coverage search, and learns corrections to it
             nn.init.zeros_(self.attention.score.weight)
 
-    def memory(self, candidates: Tensor, mask: Tensor, can_stop: bool) -> Memory:
+    def memory(self, candidates: Tensor, mask: Tensor) -> Memory:
         """Put the stop vector before `(documents, candidates, size)`."""
         stop = self.stop.to(candidates.dtype).expand(len(candidates), 1, -1)
-        return Memory(torch.cat([stop, candidates], 1), nn.functional.pad(mask, (1, 0), value=can_stop))
+        return Memory(torch.cat([stop, candidates], 1), nn.functional.pad(mask, (1, 0), value=True))
 
     def keys(self, memory: Memory) -> tuple[Tensor, Tensor]:
         return self.glimpse.attention.keys(memory.vectors), self.attention.keys(memory.vectors)
@@ -110,14 +110,8 @@ class PointerNetwork(nn.Module):
             logits = logits + self.coverage_weight * advantages
         return logits, state
 
-    def choose(
-        self, memory: Memory, choices: Choices, coverage: Coverage | None, natural_count: int | None
-    ) -> tuple[Chosen, np.ndarray]:
-        """Pick greedily for one document. Also return the highest probability that each candidate had at any step.
-
-        Args:
-            natural_count: Where to stop if the network has not learned to.
-        """
+    def choose(self, memory: Memory, choices: Choices, coverage: Coverage | None) -> tuple[Chosen, np.ndarray]:
+        """Pick greedily for one document. Also return the highest probability that each candidate had at any step."""
         keys, state, action = self.keys(memory), None, STOP
         covered = coverage and coverage.empty
         chosen: Chosen = ()
@@ -134,11 +128,8 @@ class PointerNetwork(nn.Module):
             number = next(choices.extensions(chosen, scores[1:]), None)
             if number is None:
                 return chosen, highest
-            if natural_count is None:
-                # Stopping must be likelier than going on, however many candidates share the rest of the probability.
-                done = scores[STOP] > np.logaddexp.reduce(scores[1:][~np.isin(sentences, sentences[list(chosen)])])
-            else:
-                done = len(chosen) >= natural_count
+            # Stopping must be likelier than going on, however many candidates share the rest of the probability.
+            done = scores[STOP] > np.logaddexp.reduce(scores[1:][~np.isin(sentences, sentences[list(chosen)])])
             if done and choices.may_stop(chosen):
                 return chosen, highest
             chosen, action = (*chosen, number), number + 1

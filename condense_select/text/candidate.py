@@ -33,13 +33,13 @@ class Candidate:
     @classmethod
     def original(cls, document: Document, sentence: int) -> "Candidate":
         words, positions = document.sentence_words(sentence), document.positions(sentence)
-        return cls(sentence, words, positions, "original", document.sentence_text(sentence))
+        return cls(sentence, words, positions, "original", _finish(document, sentence, document.sentence_text(sentence)))
 
     @classmethod
     def condensed(
         cls, document: Document, sentence: int, words: list[str], positions: Sequence[int], level: str
     ) -> "Candidate":
-        return cls(sentence, words, positions, level, _render(document, sentence, words, positions))
+        return cls(sentence, words, positions, level, _finish(document, sentence, _render(document, sentence, words, positions)))
 
     def spans(self, document: Document) -> list[list[int]]:
         """Return the character ranges of the source that this candidate keeps, in the order it uses them."""
@@ -59,6 +59,14 @@ def runs(positions: Sequence[int]) -> Iterator[tuple[int, int]]:
     """Yield the index ranges that were copied in one piece. A generated word is a run of its own."""
     cuts = [i for i, (a, b) in enumerate(pairwise(positions), 1) if a == GENERATED or b != a + 1]
     return pairwise([0, *cuts, len(positions)])
+
+
+def _finish(document: Document, sentence: int, text: str) -> str:
+    """Give a list item the full stop that the document's sentences have, or it would run on into the next."""
+    if document.has_full_stop(sentence) or not document.is_punctuated:
+        return text
+    text = text.removesuffix(" .")
+    return text + "." if text[-1:].isalnum() or text[-1:] in "\"”’')%" else text
 
 
 def _render(document: Document, sentence: int, words: list[str], positions: Sequence[int]) -> str:

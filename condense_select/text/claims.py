@@ -1,5 +1,6 @@
 """What a shortened sentence must keep in order to make the same claim as its source."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
@@ -38,6 +39,13 @@ _ADVERBIAL_OPENERS = (FUNCTION_WORDS - _ASIDE_OPENERS) | TIME_WORDS | word_set("
 _EMPTY_ADVERBS = word_set("also actually")
 _EVENT_OPENERS = word_set("after as while because despite amid ahead when before")
 _DURATIONS = word_set("minute minutes hour hours day days week weeks month months year years games matches")
+_CITATION = re.compile(
+    r"\[\d[\d, –-]*\]|\(\d\d?(?:[,–-] ?\d\d?)*\)|\([A-Z][^()=<>%]*[ ,](?:19|20)\d\d[a-z]?\)"
+    r"|\((?:[Ss]ee )?(?:Table|Fig|Appendix|Additional|Supplement|Section)[^()=<>%]*\)"
+)
+_CONVERSION = re.compile(
+    r"\((?:[$£€][\d.,]+ ?(?:m|bn|million|billion)?|[\d.,]+ ?(?:ft|feet|miles|km|m|cm|kg|lbs?|pounds|(?:kilo)?met(?:er|re)s))\)"
+)
 _MIN_WORDS = 6
 _MIN_CONTENT_WORDS = 4
 _MIN_SHARE = 0.3
@@ -121,15 +129,22 @@ class Claim:
         inside = [word for word in self.words[first:last] if word not in _SEPARATORS]
         if not inside:
             return False
-        if span in self.clutter or (len(inside) == 1 and (inside[0] in _EMPTY_ADVERBS or self._is_connective(span))):
+        if span in self.clutter:
             return True
+        if len(inside) == 1 and inside[0] in _EMPTY_ADVERBS:
+            return "only" not in self.words  # "not only ... but also"
+        if len(inside) == 1 and inside[0] in CONNECTIVES:
+            return first == 0 or (inside[0] == "however" and (last - first == 3 or last == len(self.words) - 1))
         opener = 1 if first == 0 and inside[0] in CONNECTIVES else 0
         if not _PROTECTED.isdisjoint(inside[opener:]):
             return False
         if span in self.brackets:
             return self._is_remark(span)
-        if self._is_aside(span, inside) or (inside[-1] in ROLES | {"old"} and inside[0] not in _ADVERBIAL_OPENERS):
-            return True
+        if self._is_aside(span, inside):
+            return first < 2 or self.words[first - 2] not in MONTHS or not inside[0].isdigit()  # "March 3, 2010"
+        if inside[-1] in ROLES | {"old"} and inside[0] not in _ADVERBIAL_OPENERS:
+            # A speaker's role is part of the attribution.
+            return SAYING.isdisjoint(self.words[max(first - 1, 0) : first]) and "according" not in self.words[:first]
         rest = self.words[:first] + self.words[last:]
         if not _SCOPED.isdisjoint(rest) or any(len(word) > 5 and word.endswith("est") for word in rest):
             return False
@@ -145,19 +160,22 @@ class Claim:
             not tells_event or is_measured or not _DURATIONS.isdisjoint(inside) or inside[0] in ("during", "following")
         )
 
-    def _is_connective(self, span: Span) -> bool:
-        word = next(word for word in self.words[span[0] : span[1]] if word not in _SEPARATORS)
-        return word == "however" or (span[0] == 0 and word in CONNECTIVES)
-
     def _is_remark(self, span: Span) -> bool:
-        """Whether a bracket only adds to the sentence. "(in adults)" limits it, and "[he]" is part of it."""
+        """Whether a bracket only points elsewhere or adds a remark.
+
+        "(in adults)" and "(95% CI 2 to 4)" limit the sentence, "[he]" is part of it, and "(CVD)" defines a name.
+        """
         first, last = span
-        opening = self.words[first + 1]
-        if self.words[first] == "[":
-            return opening.isdigit() and self.words[first - 1] not in FUNCTION_WORDS
-        limits = opening in _ADVERBIAL_OPENERS or opening in ("per", "adjusted")
-        is_label = last - first == 3 and (len(opening) == 1 or opening in ("ii", "iii", "iv"))  # (a), (1)
-        return first > 0 and not limits and not is_label and self.words[first - 1] not in FUNCTION_WORDS
+        if first == 0 or self.words[first - 1] in FUNCTION_WORDS:
+            return False
+        text = self._text(span)
+        if _CITATION.fullmatch(text):
+            return text[0] == "[" or not text[1].isdigit() or self.words[last] in ".,;"  # "(1) eat, (2) sleep"
+        if _CONVERSION.fullmatch(text):
+            return True
+        inside = self.words[first + 1 : last - 1]
+        is_plain = text[0] == "(" and not any(map(is_number, inside)) and any(len(word) > 3 for word in inside)
+        return is_plain and " " in text and inside[0] not in _ADVERBIAL_OPENERS | {"per", "adjusted"}
 
     def _is_aside(self, span: Span, inside: list[str]) -> bool:
         """Whether the span is set off by commas and describes a noun, which cannot limit the rest."""

@@ -1,6 +1,8 @@
 """A text as sentences and words, with their offsets in the caller's string."""
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -9,6 +11,8 @@ from .splitting import sentence_ranges
 from .words import WORD, normalize
 
 MAX_CHARACTERS = 30_000_000  # about five million words
+
+_FULL_STOP = re.compile(r"\S[.!?…。][\"”’')\]*_]*(?:\[?\d[\d,–-]*\]?)?\W*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +66,18 @@ class Document:
     def quote(self, first: int, last: int) -> str:
         """Return the source from position `first` up to `last`, on one line."""
         return " ".join(self.text[self.starts[first] : self.ends[last - 1]].split())
+
+    def has_full_stop(self, sentence: int) -> bool:
+        """Whether the sentence's last word is followed directly by a final mark."""
+        start, end = self.starts[self.bounds[sentence]], self.ends[self.bounds[sentence + 1] - 1]
+        return bool(_FULL_STOP.search(self.text, max(start, end - 16), end))
+
+    @cached_property
+    def is_punctuated(self) -> bool:
+        """Whether a good share of the text is in sentences with a full stop, unlike notes and transcripts."""
+        sample = range(0, self.num_sentences, 1 + self.num_sentences // 200)
+        lengths = [(len(self.positions(sentence)), self.has_full_stop(sentence)) for sentence in sample]
+        return sum(length for length, stops in lengths if stops) > 0.4 * sum(length for length, _ in lengths)
 
     def is_glued(self, position: int) -> bool:
         """Whether the word follows the one before it with no space."""

@@ -1,26 +1,28 @@
 """Spots what reads badly once it is lifted out of its document."""
 
 import re
-from functools import cached_property
+from itertools import pairwise
 
 from .candidate import Candidate
 from .document import Document
 from .quotations import Pairing, is_balanced, pair_marks
-from .vocabulary import FUNCTION_WORDS, word_set
+from .vocabulary import AUXILIARIES, FUNCTION_WORDS, word_set
 from .words import stems
 
 _PHOTO_NOTE = re.compile(
-    r"\b(?:pictured|(?:file|stock) (?:photo|image|picture)|getty images)\b"
+    r"\b(?:pictured|seen here|posed by (?:a )?models?|(?:file|stock) (?:photo|image|picture)|getty images)\b"
     r"|[(,] ?(?:(?:far|second|third|top|bottom|front|back|from|seen|shown) )*"
     r"(?:left|right|centre|center|above|below|inset|l|r)(?: (?:and|to) (?:left|right|inset))? ?[),]"
     r"|\((?:top|bottom|middle|front|back)\)"
     r"|\((?:left|right|above|below|inset),? "
 )
+# The last but one line matches the lead-in of a caption, as in "Stranded: ...".
 _BOILERPLATE = re.compile(
     r"scroll down|click here|sign up (?:for|to) (?:our|the)|subscribe (?:to|now)|all rights reserved|©"
     r"|contributed to this (?:report|story|article)|follow (?:us|\S+) on (?:twitter|facebook|instagram)"
     r"|(?:we|site|website) uses? cookies|e-mail to a friend|share this (?:article|story)|editor's note"
     r"|^(?:video|watch|read more|read|related|photos?|image|caption|advertisement|published|updated) ?[:|]"
+    r"|^(?!finding|warning|setting|funding|meeting|reading|training)[a-z]{3,}(?:ed|ing|ght)(?: \w+){0,2}: "
     r"|^(?:figure|fig\.|table) \d+ ?[.:]"
 )
 _PERSONAL_PRONOUNS = word_set("he she they his her their him them")
@@ -30,7 +32,18 @@ _BACK_REFERENCES = _PERSONAL_PRONOUNS | word_set(
     additionally consequently conversely otherwise later afterwards finally"""
 )
 _SELF_REFERENCES = word_set("paper study article report work trial review book chapter week month year morning")
-_SENTENCE_END = re.compile(r"\S[.!?…。][\"”’')\]*_]*(?:\[?\d[\d,–-]*\]?)?\W*$")
+_SCENE = re.compile(
+    r"\b(?:(?:is|are|was|were|be) (?:seen|shown|photographed|snapped|spotted)|in action|pos(?:es?|ed|ing)|here|above"
+    r"|(?:this|these|the) (?:image|photo|photograph|picture|map|graph|graphic|chart)s?)\b"
+)
+_PAST_OR_STATE = AUXILIARIES | word_set(
+    """said says told took won lost made found left went came got gave saw fell became began sent spent paid met held led
+    ran wrote sold bought built broke brought caught kept shot hit put set beat grew drove flew knew thought stole
+    claims believes wants hopes plans faces admits insists denies"""
+)
+_SUBORDINATORS = word_set("after as while during before ahead when following despite")
+_NOT_BEFORE_VERB = word_set("a an the his her their of to who which that with")
+_SHORTEST_STATEMENT = 8  # words
 _SHARED_TERMS = 0.6  # a sentence repeats another if it shares more than this of the shorter one's content
 _LOOK_BACK = 4  # sentences
 
@@ -44,8 +57,24 @@ class Readability:
         self._pairings: dict[int, Pairing] = {}
 
     def is_prose(self, sentence: int) -> bool:
-        """Whether a sentence is running text. Headings and captions lack the full stop that the rest has."""
-        return self._ends_properly(sentence) or not self._is_punctuated
+        """Whether a sentence states something, unlike a heading or a line that describes a picture.
+
+        Those lack the full stop that the rest of the text has. So do some list items, which their wording tells apart.
+        """
+        document = self.document
+        if document.has_full_stop(sentence) or not document.is_punctuated:
+            return True
+        text = document.sentence_text(sentence)
+        if text.endswith(":") or text.count(" ") < _SHORTEST_STATEMENT or _SCENE.search(text.lower()):
+            return False
+        # "Marsh celebrates after she won" is a scene, and "Marsh celebrated" is a statement.
+        for before, word in pairwise(text.split()):
+            if word in _SUBORDINATORS:
+                break
+            is_past = word.endswith("ed") and word.isalpha() and word.islower()
+            if (word in _PAST_OR_STATE or is_past) and before.lower() not in _NOT_BEFORE_VERB:
+                return True
+        return False
 
     def stands_alone(self, candidate: Candidate) -> bool:
         """Whether a candidate is whole, and about the subject rather than the page."""
@@ -83,19 +112,6 @@ class Readability:
         if candidate.text not in self._content:
             self._content[candidate.text] = frozenset(_content_stems(candidate.words))
         return self._content[candidate.text]
-
-    def _ends_properly(self, sentence: int) -> bool:
-        end = self.document.ends[self.document.bounds[sentence + 1] - 1]
-        start = self.document.starts[self.document.bounds[sentence]]
-        return bool(_SENTENCE_END.search(self.document.text, max(start, end - 16), end))
-
-    @cached_property
-    def _is_punctuated(self) -> bool:
-        """Whether a good share of the text is in sentences with a full stop, unlike notes and transcripts."""
-        document = self.document
-        sample = range(0, document.num_sentences, 1 + document.num_sentences // 200)
-        lengths = [(len(document.positions(i)), self._ends_properly(i)) for i in sample]
-        return sum(length for length, proper in lengths if proper) > 0.4 * sum(length for length, _ in lengths)
 
     def _pairing(self, sentence: int) -> Pairing:
         if sentence not in self._pairings:

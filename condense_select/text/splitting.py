@@ -11,7 +11,8 @@ from .layout import Range, blocks, lines
 SPLIT_MODES = ("sentences", "lines")
 
 _DATELINE = re.compile(
-    r"\s*(?:[\w.,'-]+\s+){0,5}?\(\s*(?:CNN[\w.]*|AP|AFP|UPI|Reuters|Bloomberg)\s*\)\s*(?:-+|[–—])\s*|\s*\(CNN\)\s*",
+    r"\s*(?:[\w.,'-]+\s+){0,5}?\(\s*(?:CNN[\w.]*|AP|AFP|UPI|Reuters|Bloomberg)\s*\)\s*(?:-+|[–—])\s*"
+    r"|\s*(?:[\w.,'-]+\s+){0,4}?\(CNN\)(?=\w|[\"'“‘])|\s*\(CNN\)\s*",
     re.IGNORECASE,
 )
 # sentencex never splits inside a quotation, which would make one sentence of a whole speech.
@@ -21,6 +22,10 @@ _CITATION_AFTER_STOP = re.compile(r"\.(?<=[a-z)\]]\.)\d[\d,–-]*(?= +[A-Z])")
 # What still belongs to a sentence after its final mark: closing marks, citations and emoji.
 _TAIL = re.compile(r"[\"”’'»“)\]*_]*(?:\d[\d,–-]*(?=\s))?(?:\s*[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]+)*")
 _GLUED_SENTENCE = re.compile(r"(?<=[a-z]{2}[.!?])[A-Z][a-z]*(?:[\s,]|\. )")
+# A caption or a heading that ends in a closing mark, in text that has lost its line breaks.
+_UNMARKED_END = re.compile(
+    r"[\"”’')](?<=[a-z0-9].)(?=\s+(?:(?:The|An?|He|She|It|They|But|In|However,?)\s+[a-z]|[\"“‘'][A-Z]\S*\s+\S+\s+[a-z]))"
+)
 _CHUNK = re.compile(r"\S{1,200}")
 _CLAUSE_OPENERS = frozenset(["so", "but", "and", "okay", "ok", "well", "now", "then", "anyway", "because"])
 _LONGEST_SENTENCE = 150  # words; anything longer is text without punctuation
@@ -55,7 +60,8 @@ def _sentences(text: str, block: Range, cased: bool) -> Iterator[Range]:
         cut = tail.end() if tail else stop
         if cut > cuts[-1] and _starts_sentence(source, plain, stop, cut, cased):
             cuts.append(cut)
-    for start, end in pairwise([*cuts, len(source)]):
+    unmarked = [match.end() for match in _UNMARKED_END.finditer(source)]
+    for start, end in pairwise([*sorted({*cuts, *unmarked}), len(source)]):
         yield offset + start, offset + end
 
 

@@ -40,7 +40,6 @@ class ActorCritic(PointerObjective):
         self, model: CondenseSelectModel, max_sentences: int = 30, episodes: int = 4, discount: float = 0.95
     ) -> None:
         super().__init__(model, max_sentences)
-        model.config.extractor_learned_stop = True
         self.critic = Critic(self.pointer.glimpse)
         self.episodes, self.discount = episodes, discount
 
