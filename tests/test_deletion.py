@@ -95,6 +95,7 @@ FAULTS = {
         "The exhibition is on show |at the Harbour Gallery in Leeds|.",
         "It was a show which took place |in the old town hall|.",
     ],
+    "stray comma": ["The young Seattle|, Washington|, native won the city marathon."],
     "article": ["The museum bought a |really| old painting of the harbour at night."],
 }
 
@@ -151,6 +152,12 @@ def test_base_keeps_source_words_in_order_at_the_reported_spans(base):
         kept = " ".join(ARTICLE[start:end] for start, end in candidate["spans"])
         assert re.findall(r"\w+", kept.lower()) == re.findall(r"\w+", candidate["text"].lower())
         assert is_balanced(candidate["text"])
+
+
+@pytest.mark.parametrize("note", [" (pictured, left)", ", pictured with her son,"])
+def test_notes_about_photographs_are_cut(base, note):
+    [result] = base(f"Maria Lopez{note} won the city marathon in record time.")
+    assert result["summary_text"] == "Maria Lopez won the city marathon in record time."
 
 
 def test_other_languages_are_never_condensed(bundled):

@@ -64,7 +64,7 @@ def test_a_heading_needs_no_blank_line():
     assert sentences(text) == text.split("\n")
 
 
-@pytest.mark.parametrize("dateline", ["LONDON, England (CNN) -- ", "(CNN)", "Washington (CNN)", "OSLO (Reuters) - "])
+@pytest.mark.parametrize("dateline", ["LONDON, England (CNN) -- ", "(CNN)", "Washington (CNN)", "PHOENIX, Arizona -- ", "OSLO (Reuters) - "])
 def test_datelines_are_left_out(dateline):
     assert sentences(dateline + "Prices rose.") == ["Prices rose."]
 

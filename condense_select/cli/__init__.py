@@ -1,6 +1,7 @@
 """The `condense-select` command."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     summarize.add_command(parser.add_subparsers(required=True, metavar="COMMAND"))
     arguments = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as the input is, whatever the locale
     logging.disable_progress_bar()
     try:
         return arguments.run(arguments)

@@ -76,7 +76,9 @@ class Coverage:
         distinct, self.units = np.unique(units, return_inverse=True)
         self.owners = np.concatenate([owners, owners[unbroken]])
         self.repeats = earlier_occurrences(self.owners * len(distinct) + self.units)
-        self.bonuses = config.extractor_condensed_bonus * np.array([c.level != "original" for c in candidates])
+        # Half goes to the condensed and half against the originals, or the bonus would make summaries longer.
+        is_condensed = np.array([candidate.level != "original" for candidate in candidates])
+        self.bonuses = config.extractor_condensed_bonus * (is_condensed - 0.5)
         self.rows = np.arange(len(units)) * (MAX_REPEATS + 1)
         self.empty = Covered((), np.zeros(len(distinct), np.int64), 0.0, reference_length)
         self.scale = 2 / (1 + config.extractor_bigram_weight + config.extractor_alignment_weight)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from .document import Document
 from .quotations import pair_marks
@@ -68,13 +69,14 @@ class Claim:
         self.enclosed = [(place(first), place(last) + 1) for first, last in pairing.pairs]
         self.brackets = [span for span in self.enclosed if self.words[span[0]] in "(["]
         self.clutter = [span for span in self.brackets if is_photo_note(self._text(span))]
+        self.clutter += self._pictured_asides() if "pictured" in self.words else []
 
     def deletable(self, grammatical: Sequence[Span]) -> list[Span]:
         """Return those of the given spans, and of the sentence's brackets, that can go."""
         if not self.is_whole:
             return []
         return [
-            span for span in sorted({*grammatical, *self.brackets}) if self._cuts_cleanly(span) and self._keeps(span)
+            span for span in sorted({*grammatical, *self.brackets, *self.clutter}) if self._cuts_cleanly(span) and self._keeps(span)
         ]
 
     def is_clutter(self, span: Span) -> bool:
@@ -87,6 +89,15 @@ class Claim:
         left = [word for place, word in enumerate(self.words) if place not in gone and word[0].isalnum()]
         content = sum(word not in FUNCTION_WORDS and word not in SAYING and len(word) > 1 for word in left)
         return len(left) >= max(_MIN_WORDS, _MIN_SHARE * len(self.words)) and content >= _MIN_CONTENT_WORDS
+
+    def _pictured_asides(self) -> list[Span]:
+        """Find each ", pictured with her son," in the sentence."""
+        edges = [*(place for place, word in enumerate(self.words[:-1]) if word == ","), len(self.words) - 1]
+        return [
+            (first, last + (self.words[last] == ","))
+            for first, last in pairwise(edges)
+            if self.words[first + 1] == "pictured" and not {"pictured", "who", "left", "right"} & set(self.words[last:][:2])
+        ]
 
     def _cuts_cleanly(self, span: Span) -> bool:
         """No cut inside a word, name, number, abbreviation, quotation or bracket, and the final mark stays."""
@@ -101,6 +112,11 @@ class Claim:
             return words[last][0].isalnum() or words[last] in "\"'$£€"
         before, after = words[first - 1], words[last]
         doubled_mark = before in ".,;:-–—" and after in ".,;:!?-–—" and (before, after) != (".", ",")
+        if words[first] == after == "," and last + 1 < len(words):  # the comma that stays must open something: not "a Seattle, native"
+            ahead = words[last + 1 : last + 4]
+            is_noun = ahead[0].isalpha() and not ahead[0].endswith(("ing", "ed", "ly")) and ahead[0] not in FUNCTION_WORDS
+            if is_noun and not self._is_capitalized(last + 1) and (SAYING | ALLEGATIONS).isdisjoint(ahead):
+                return False
         # "A" and "an" must still fit, which spelling shows only for some letters.
         fits = {"a": "bcdfgjklmnpqrstvwyz", "an": "aei"}.get(before)
         return not doubled_mark and (fits is None or (after[0] in fits and not self._is_capitalized(last)))
@@ -144,7 +160,8 @@ class Claim:
             return first < 2 or self.words[first - 2] not in MONTHS or not inside[0].isdigit()  # "March 3, 2010"
         if inside[-1] in ROLES | {"old"} and inside[0] not in _ADVERBIAL_OPENERS:
             # A speaker's role is part of the attribution.
-            return SAYING.isdisjoint(self.words[max(first - 1, 0) : first]) and "according" not in self.words[:first]
+            beside = self.words[max(first - 1, 0) : first] + self.words[last + 2 : last + 3]
+            return SAYING.isdisjoint(beside) and "according" not in self.words[:first]
         rest = self.words[:first] + self.words[last:]
         if not _SCOPED.isdisjoint(rest) or any(len(word) > 5 and word.endswith("est") for word in rest):
             return False

@@ -69,7 +69,7 @@ class Readability:
             return False
         # "Marsh celebrates after she won" is a scene, and "Marsh celebrated" is a statement.
         for before, word in pairwise(text.split()):
-            if word in _SUBORDINATORS:
+            if word in _SUBORDINATORS and not before.endswith(","):
                 break
             is_past = word.endswith("ed") and word.isalpha() and word.islower()
             if (word in _PAST_OR_STATE or is_past) and before.lower() not in _NOT_BEFORE_VERB:

@@ -12,7 +12,8 @@ SPLIT_MODES = ("sentences", "lines")
 
 _DATELINE = re.compile(
     r"\s*(?:[\w.,'-]+\s+){0,5}?\(\s*(?:CNN[\w.]*|AP|AFP|UPI|Reuters|Bloomberg)\s*\)\s*(?:-+|[–—])\s*"
-    r"|\s*(?:[\w.,'-]+\s+){0,4}?\(CNN\)(?=\w|[\"'“‘])|\s*\(CNN\)\s*",
+    r"|\s*(?:[\w.,'-]+\s+){0,4}?\(CNN\)(?=\w|[\"'“‘])|\s*\(CNN\)\s*"
+    r"|\s*(?-i:[A-Z]{3}[A-Z .]{0,20}, [A-Z][A-Za-z. ]{1,20}?) (?:--|[–—]) ",
     re.IGNORECASE,
 )
 # sentencex never splits inside a quotation, which would make one sentence of a whole speech.
@@ -24,7 +25,8 @@ _TAIL = re.compile(r"[\"”’'»“)\]*_]*(?:\d[\d,–-]*(?=\s))?(?:\s*[\u2600-
 _GLUED_SENTENCE = re.compile(r"(?<=[a-z]{2}[.!?])[A-Z][a-z]*(?:[\s,]|\. )")
 # A caption or a heading that ends in a closing mark, in text that has lost its line breaks.
 _UNMARKED_END = re.compile(
-    r"[\"”’')](?<=[a-z0-9].)(?=\s+(?:(?:The|An?|He|She|It|They|But|In|However,?)\s+[a-z]|[\"“‘'][A-Z]\S*\s+\S+\s+[a-z]))"
+    r"[\"”’')](?<=[a-z0-9].)(?=\s+(?:(?:The|An?|He|She|It|They|Her|His|This|But|In|However,?)\s+[a-z]"
+    r"|M(?:r|rs|s)\s+[A-Z]|[\"“‘'][A-Z]\S*\s+\S+\s+[a-z]))"
 )
 _CHUNK = re.compile(r"\S{1,200}")
 _CLAUSE_OPENERS = frozenset(["so", "but", "and", "okay", "ok", "well", "now", "then", "anyway", "because"])
