@@ -60,20 +60,19 @@ class CondenseSelectModel(CondenseSelectPreTrainedModel):
 
     def summarize(self, texts: str | Sequence[str], **options: Any) -> list[Summary]:
         """Summarize one text or several, as one batch. The options are the fields of `SummaryOptions`."""
-        checked = SummaryOptions.from_keywords(**options)
-        texts = [texts] if isinstance(texts, str | bytes) else texts
-        return self([Document.from_text(text, checked.split) for text in texts], checked)
+        return self([texts] if isinstance(texts, str | bytes) else texts, SummaryOptions.from_keywords(**options))
 
-    def forward(self, documents: Sequence[Document], options: SummaryOptions | None = None) -> list[Summary]:
+    def forward(self, texts: Sequence[str | Document], options: SummaryOptions | None = None) -> list[Summary]:
         summarize = partial(self._summarize_together, options=options or SummaryOptions())
         if self.device.type != "cpu":
-            return summarize(documents)
-        size = math.ceil(len(documents) / torch.get_num_threads()) if self.abstractor.gains_from_batches else 1
-        groups = [documents[first : first + size] for first in range(0, len(documents), max(size, 1))]
+            return summarize(texts)
+        size = math.ceil(len(texts) / torch.get_num_threads()) if self.abstractor.gains_from_batches else 1
+        groups = [texts[first : first + size] for first in range(0, len(texts), max(size, 1))]
         return list(chain.from_iterable(in_parallel(summarize, groups)))
 
     @torch.inference_mode()
-    def _summarize_together(self, documents: Sequence[Document], options: SummaryOptions) -> list[Summary]:
+    def _summarize_together(self, texts: Sequence[str | Document], options: SummaryOptions) -> list[Summary]:
+        documents = [text if isinstance(text, Document) else Document.from_text(text, options.split) for text in texts]
         jobs = [self.read(document, options.budget(document)) for document in documents if document.words]
         candidates = self.condense(jobs, [self.extractor.shortlist(*job[1:]) for job in jobs], options.condense)
         summaries = (self._summarize(job, own, options) for job, own in zip(jobs, candidates, strict=True))

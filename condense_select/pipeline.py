@@ -1,6 +1,6 @@
 """The `condense-then-select` task of transformers' `pipeline`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from itertools import islice
 from typing import Any
 
@@ -9,11 +9,11 @@ from transformers import Pipeline
 
 from .options import SummaryOptions
 from .summary import Summary
-from .text.document import Document
+from .workers import in_processes, processes_for
 
 TASK = "condense-then-select"
 
-_DEFAULT_BATCH_SIZE = 16
+_DEFAULT_BATCH_SIZE = 64
 _CHARACTERS_PER_BATCH = 1_000_000  # a batch of books must not take a batch's worth of memory
 
 # Options of transformers 4's summarization pipeline, and of `pipeline()` itself, that change nothing here:
@@ -57,6 +57,11 @@ class CondenseThenSelectPipeline(Pipeline):
             raise TypeError('Pass one column of the table, such as dataset["article"], not the whole table')
         elif isinstance(inputs, bytes | bytearray | Mapping | Set) or not isinstance(inputs, Iterable | Dataset):
             raise TypeError(f"Pass a string or a sequence of strings, not {type(inputs).__name__}")
+        if isinstance(inputs, Sized) and not isinstance(inputs, Dataset) and self.device.type == "cpu":
+            texts = [_checked(number, text) for number, text in enumerate(inputs)]
+            if (processes := processes_for(len(texts))) > 1:
+                return in_processes(lambda part: list(self._stream(iter(part), size, options)), texts, processes)
+            inputs = texts
         results = self._stream(iter(inputs), size, options)
         return results if isinstance(inputs, Iterator | Dataset) else list(results)
 
@@ -65,15 +70,13 @@ class CondenseThenSelectPipeline(Pipeline):
         while True:
             batch, characters = [], 0
             for number, text in islice(numbered, batch_size):
-                if not isinstance(text, str):
-                    raise TypeError(f"Document {number} must be a string, not {type(text).__name__}")
-                batch.append(text)
+                batch.append(_checked(number, text))
                 characters += len(text)
                 if characters > _CHARACTERS_PER_BATCH:
                     break
             if not batch:
                 return
-            yield from self.run_single(batch, {"split": options.split}, {"options": options}, {})
+            yield from self.run_single(batch, {}, {"options": options}, {})
 
     def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict, dict, dict]:
         for name, only in _FIXED.items():
@@ -84,11 +87,18 @@ class CondenseThenSelectPipeline(Pipeline):
                 kwargs[new] = kwargs[old]
         return {}, {name: value for name, value in kwargs.items() if name not in (*_WITHOUT_EFFECT, *_RENAMED)}, {}
 
-    def preprocess(self, texts: list[str], split: str) -> list[Document]:  # type: ignore[override]
-        return [Document.from_text(text, split) for text in texts]
+    def preprocess(self, texts: list[str]) -> list[str]:  # type: ignore[override]
+        """The model splits each text on the thread that summarizes it, while the others run their networks."""
+        return texts
 
-    def _forward(self, documents: list[Document], options: SummaryOptions) -> list[Summary]:  # type: ignore[override]
-        return self.model(documents, options)
+    def _forward(self, texts: list[str], options: SummaryOptions) -> list[Summary]:  # type: ignore[override]
+        return self.model(texts, options)
 
     def postprocess(self, summaries: list[Summary]) -> list[dict[str, Any]]:  # type: ignore[override]
         return [summary.to_dict() for summary in summaries]
+
+
+def _checked(number: int, text: Any) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"Document {number} must be a string, not {type(text).__name__}")
+    return text

@@ -94,8 +94,15 @@ FAULTS = {
     "nothing left": [
         "The exhibition is on show |at the Harbour Gallery in Leeds|.",
         "It was a show which took place |in the old town hall|.",
+        "At the crowded harbour festival it was young Rob|, who drew the crowd|.",
+        "The large trial is registered with the ministry |and has the number| X14.",
     ],
-    "stray comma": ["The young Seattle|, Washington|, native won the city marathon."],
+    "stray comma": [
+        "The young Seattle|, Washington|, native won the city marathon.",
+        "The Charlottesville, |Virginia,| Police Department closed the long inquiry.",
+        "The old film, about a singing nun|, Maria,| is loved by millions of viewers.",
+        "The effect of the treatment lasted for twelve months |[7]|, [8].",
+    ],
     "article": ["The museum bought a |really| old painting of the harbour at night."],
 }
 

@@ -1,5 +1,7 @@
 import json
+import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import datasets
 import pytest
@@ -11,6 +13,7 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 import condense_select
+from condense_select.workers import processes_for
 
 TEXTS = [PAIRS[0]["article"], "", ARTICLE, " \n", PAIRS[1]["article"]]
 
@@ -38,6 +41,23 @@ def test_the_result(bundled):
 @pytest.mark.parametrize("batch_size", [1, 2, 16])
 def test_a_summary_does_not_depend_on_its_batch(bundled, batch_size):
     assert bundled(TEXTS, batch_size=batch_size) == [bundled(text)[0] for text in TEXTS]
+
+
+def test_a_long_list_is_shared_between_processes(base, monkeypatch):
+    monkeypatch.setattr(sys.modules["condense_select.pipeline"], "processes_for", lambda texts: min(texts // 10, 2))
+    assert base(TEXTS * 5) == base(TEXTS) * 5
+
+
+def test_no_process_is_forked_beside_another_thread():
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(processes_for, 10_000).result() == 1
+
+
+def test_the_callers_thread_setting_is_left_alone(base):
+    threads = torch.get_num_threads()
+    base(TEXTS)
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == threads
 
 
 def test_every_kind_of_collection(base):

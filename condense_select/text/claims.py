@@ -111,15 +111,30 @@ class Claim:
         if first == 0:
             return words[last][0].isalnum() or words[last] in "\"'$£€"
         before, after = words[first - 1], words[last]
-        doubled_mark = before in ".,;:-–—" and after in ".,;:!?-–—" and (before, after) != (".", ",")
-        if words[first] == after == "," and last + 1 < len(words):  # the comma that stays must open something: not "a Seattle, native"
-            ahead = words[last + 1 : last + 4]
-            is_noun = ahead[0].isalpha() and not ahead[0].endswith(("ing", "ed", "ly")) and ahead[0] not in FUNCTION_WORDS
-            if is_noun and not self._is_capitalized(last + 1) and (SAYING | ALLEGATIONS).isdisjoint(ahead):
-                return False
         # "A" and "an" must still fit, which spelling shows only for some letters.
         fits = {"a": "bcdfgjklmnpqrstvwyz", "an": "aei"}.get(before)
-        return not doubled_mark and (fits is None or (after[0] in fits and not self._is_capitalized(last)))
+        if fits is not None and (after[0] not in fits or self._is_capitalized(last)):
+            return False
+        is_unfinished = "and" in words[first : first + 2] and words[last - 1].isalnum() and after.isalnum()
+        return not is_unfinished and self._leaves_commas_right(span)
+
+    def _leaves_commas_right(self, span: Span) -> bool:
+        first, last = span
+        words = self.words
+        before, after, ahead = words[first - 1], words[last], words[last + 1 : last + 4]
+        if before in ".,;:-–—" and after in ".,;:!?-–—" and (before, after) != (".", ","):
+            return False
+        if before == ",":  # "the Charlottesville, Police Department"
+            return not self._is_capitalized(first) or words[first] in FUNCTION_WORDS | TIME_WORDS
+        if words[first] == "[":  # "twelve months, [8]"
+            return [after, *ahead[:1]] != [",", "["]
+        if words[first] == after == "," and ahead:  # the comma that stays must open something: not "a Seattle, native"
+            is_noun = ahead[0].isalpha() and not ahead[0].endswith(("ing", "ed", "ly")) and ahead[0] not in FUNCTION_WORDS
+            return not is_noun or self._is_capitalized(last + 1) or not (SAYING | ALLEGATIONS).isdisjoint(ahead)
+        if words[first] == words[last - 1] == ",":  # the closing comma may close an earlier aside as well
+            commas = [place for place in range(first) if words[place] == "," and self._is_gap(place)]
+            return (len(commas) - (words[0] in _ADVERBIAL_OPENERS | CONNECTIVES and bool(commas))) % 2 == 0
+        return True
 
     def _is_gap(self, place: int) -> bool:
         """Whether there is a break between two words here, rather than within one."""
@@ -154,6 +169,8 @@ class Claim:
         opener = 1 if first == 0 and inside[0] in CONNECTIVES else 0
         if not _PROTECTED.isdisjoint(inside[opener:]):
             return False
+        if inside[0] == "who" and not {("it", "was"), ("it", "is")}.isdisjoint(pairwise(self.words[:first])):
+            return False  # in "it was Rob, who won", the clause is the claim
         if span in self.brackets:
             return self._is_remark(span)
         if self._is_aside(span, inside):

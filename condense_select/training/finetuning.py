@@ -49,11 +49,11 @@ def finetune(
     is_dense = isinstance(model.extractor.encoder, SalienceEncoder)
     rows = len(corpus["train"])
     schedule: dict[str, Any] = {
-        "num_train_epochs": 6 if rows < 500 else 3 if rows < 20_000 else 2,
+        "num_train_epochs": 5 if rows < 500 else 3 if rows < 20_000 else 2,
         "per_device_train_batch_size": 4 if rows < 2000 else 16,
         "lr_scheduler_type": "linear",
         "optim": "muon" if is_dense else "adamw",
-        "learning_rate": 1e-3 if is_dense else 1e-4,
+        "learning_rate": 2.5e-3 if is_dense else 1e-4,
         "max_grad_norm": 1.0,
     } | settings
     steps = schedule["num_train_epochs"] * rows / schedule["per_device_train_batch_size"]
