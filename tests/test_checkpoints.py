@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from samples import ARTICLE
+from samples import ARTICLE, ROOT
 from transformers import AutoConfig, AutoModel, pipeline
 
 import condense_select
@@ -126,6 +126,15 @@ def test_a_saved_config_spells_out_every_field(saved):
     config = json.loads((saved / "config.json").read_text())
     defaults = CondenseSelectConfig()
     assert {*defaults.stage_fields("abstractor"), *defaults.stage_fields("extractor")} <= set(config)
+
+
+@pytest.mark.parametrize("folder", sorted((ROOT / "tests" / "saved").iterdir()), ids=lambda folder: folder.name)
+def test_checkpoints_of_every_released_format_open_whole(folder):
+    """Never regenerate these folders: they stand for what users have saved."""
+    model = CondenseSelectModel.from_pretrained(folder)
+    stored = load_file(folder / "model.safetensors")
+    assert all(torch.equal(model.state_dict()[name], weight) for name, weight in stored.items())
+    assert len(model.summarize(ARTICLE, num_sentences=2)[0].sentences) == 2
 
 
 def test_bundled_checkpoints_are_small_and_half_precision():

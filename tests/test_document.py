@@ -43,6 +43,10 @@ def test_missing_space_after_a_full_stop():
     assert sentences("The bridge is closed.Drivers must wait.") == ["The bridge is closed.", "Drivers must wait."]
 
 
+def test_scripts_without_spaces():
+    assert sentences("桥关闭了。请坐渡轮。") == ["桥关闭了。", "请坐渡轮。"]
+
+
 def test_markdown_markers_code_and_tables_are_in_no_sentence():
     text = (
         "# Plan\nWe move in May.\n\n- Pack the books\n- Sell the piano\n\n1. Call the bank\n2. Book a van\n\n"
@@ -64,7 +68,9 @@ def test_a_heading_needs_no_blank_line():
     assert sentences(text) == text.split("\n")
 
 
-@pytest.mark.parametrize("dateline", ["LONDON, England (CNN) -- ", "(CNN)", "Washington (CNN)", "PHOENIX, Arizona -- ", "OSLO (Reuters) - "])
+@pytest.mark.parametrize(
+    "dateline", ["LONDON, England (CNN) -- ", "(CNN)", "Washington (CNN)", "PHOENIX, Arizona -- ", "OSLO (Reuters) - "]
+)
 def test_datelines_are_left_out(dateline):
     assert sentences(dateline + "Prices rose.") == ["Prices rose."]
 

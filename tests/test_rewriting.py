@@ -88,27 +88,32 @@ def judge(source, rewritten):
     return is_faithful(Candidate.condensed(document, 0, words, positions, "low"), document)
 
 
-NEWS = "On Monday Ann Reed and Tom Hale bought more than 3.5 tonnes of low-grade coal in Leeds. They met Obama."
+NEWS = "On Monday, Ann Reed and Tom Hale bought more than 3.5 tonnes of low-grade coal in Leeds. They met Obama."
 
 
 def test_a_faithful_rewrite_passes():
-    assert judge(NEWS, "Ann Reed and Tom Hale bought low-grade coal.")
+    assert judge(NEWS, "Ann Reed and Tom Hale bought more than 3.5 tonnes of low-grade coal in Leeds.")
 
 
 @pytest.mark.parametrize(
     ("source", "rewritten"),
     [
-        (NEWS, "Obama and Tom Hale bought low-grade coal."),
-        (NEWS, "Ann Hale bought low-grade coal in Leeds."),
-        (NEWS, "Tom Hale bought seven tonnes of low-grade coal."),
-        (NEWS, "Tom Hale bought more than 3 tonnes of low-grade coal."),
-        (NEWS, "Tom Hale bought 3.5 tonnes of low-grade coal."),
-        (NEWS, "Tom Hale bought grade coal in Leeds."),
-        (NEWS, "Tom Hale bought coal in Leeds coal in Leeds."),
-        (NEWS, "Ann Reed and Tom Hale bought low-grade coal in."),
-        (NEWS, "Ann Reed and Tom Hale bought low-grade."),
+        (NEWS, "Obama, Ann Reed and Tom Hale bought coal in Leeds."),
+        ("On Monday, Ann Reed near Tom Hale bought coal in Leeds.", "Ann Reed Hale bought coal in Leeds."),
+        (NEWS, "Ann Reed and Tom Hale bought seven more than 3.5 tonnes of coal in Leeds."),
+        (NEWS, "Ann Reed and Tom Hale bought more than 3 tonnes of low-grade coal in Leeds."),
+        (NEWS, "Ann Reed and Tom Hale bought 3.5 tonnes of low-grade coal in Leeds."),
+        (NEWS, "Ann Reed and Tom Hale bought more than 3.5 tonnes of grade coal in Leeds."),
+        (NEWS, "Ann Reed and Tom Hale bought coal in Leeds coal in Leeds."),
+        (NEWS, "Ann Reed and Tom Hale bought more than 3.5 tonnes of low-grade."),
+        ("An aide told reporters that the old king had fallen ill.", "The old king had fallen ill."),
         ("The old mill did not close its doors in the winter.", "The old mill did close its doors."),
         ("Jo Marsh, head of the rail union, said talks went well.", "Jo Marsh, head of the rail union."),
+        ("It is the strongest storm to hit land since the year 2013.", "It is the strongest storm to hit land."),
+        ("As the crew tried to film the tortoises, the animals fled.", "As the crew tried to film the tortoises."),
+        ("Local fans petitioned to have the show brought to Leeds.", "Local fans have the show brought to Leeds."),
+        ("But in old Leeds, runners say they run to be free.", "Old Leeds, runners say they run to be free."),
+        ("The lawyer argues in favour of closing the whole police force.", "The lawyer argues in favour of closing."),
     ],
 )
 def test_an_unfaithful_rewrite_is_discarded(source, rewritten):

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, compute_dtype, length_mask, pad
+from ..layers import MASKED, BiLSTM, as_tensor, compute_dtype, in_even_rows, length_mask, pad
 from .base import MAX_SOURCE_WORDS
 
 _DROPOUT = 0.1
@@ -32,9 +32,10 @@ class SpanScorer(nn.Module):
         mask = length_mask(lengths, multiple=8)  # oneDNN compiles a kernel for each new shape
         states = self.lower(pad(vectors, mask), lengths)
         states = states + self.upper(nn.functional.dropout(states, _DROPOUT, self.training), lengths)
-        firsts, lasts = self.edges(states).chunk(2, -1)
+        firsts, lasts = pad(in_even_rows(self.edges, states[mask]), mask).float().chunk(2, -1)
 
         places = torch.arange(mask.shape[1], device=mask.device)
         widths = places - places[:, None]
-        logits = (firsts @ lasts.transpose(1, 2)).float() + self.width_bias[widths.clamp(0, MAX_SOURCE_WORDS - 1)]
+        with torch.autocast(mask.device.type, enabled=False):  # too small to repay a kernel for each shape
+            logits = firsts @ lasts.transpose(1, 2) + self.width_bias[widths.clamp(0, MAX_SOURCE_WORDS - 1)]
         return logits.masked_fill((widths < 0) | ~mask[:, None], MASKED)

@@ -2,16 +2,30 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ..text.candidate import GENERATED, Candidate, runs
 from ..text.claims import QUALIFIERS
 from ..text.document import Document
 from ..text.quotations import is_balanced, pair_marks
-from ..text.vocabulary import APPROXIMATORS, AUXILIARIES, FUNCTION_WORDS, LINKING_WORDS, TIME_WORDS, is_number
+from ..text.vocabulary import (
+    APPROXIMATORS,
+    CONNECTIVES,
+    EXTREMES,
+    FUNCTION_WORDS,
+    LINKING_WORDS,
+    NEGATIONS,
+    ROLES,
+    SAYING,
+    TIME_WORDS,
+    is_number,
+    word_set,
+)
 
 _MIN_WORDS = 5
 _LONGEST_QUOTATION = 6  # words
-_PHRASE_OPENERS = (FUNCTION_WORDS | TIME_WORDS | {"despite", "amid", "ahead", "near"}) - AUXILIARIES - {"of", "than"}
+_OPENS_ADVERBIAL = word_set("as with when while after before since although though because despite during in on at for")
+_PHRASE_OPENERS = _OPENS_ADVERBIAL | TIME_WORDS | word_set("and who which where amid ahead near from by to through")
 _COMPOUND = re.compile(r"[$£€]?\w+(?:(?:[-./]|(?<=\d)[,:](?=\d))\w+)*")
 _CANNOT_END = LINKING_WORDS - {".", "says", "said"} | {"but", "or", "his", "their", "its", "who", "which", "-"}
 
@@ -58,7 +72,7 @@ def is_faithful(candidate: Candidate, document: Document) -> bool:
         and len(words) < len(source_words) - 1
         and any(position in own and document.words[position][0].isalnum() for position in copied)
         and len(set(copied)) == len(copied)
-        and _ends_whole(candidate, document, copied)
+        and _cuts_at_phrases(candidate, document, copied)
         and QUALIFIERS.intersection(source_words) <= set(words)
         and is_balanced(candidate.text)
         and not _invents(candidate, document, source_words, " ".join(map(document.sentence_text, sentences)))
@@ -73,16 +87,47 @@ def can_rewrite(document: Document, sentence: int) -> bool:
     return not pairing.unopened + pairing.unclosed and all(q.count(" ") < _LONGEST_QUOTATION for q in quotations)
 
 
-def _ends_whole(candidate: Candidate, document: Document, copied: list[int]) -> bool:
-    """Whether the candidate stops where a phrase of its source does, and not short of the verb."""
+def _cuts_at_phrases(candidate: Candidate, document: Document, copied: list[int]) -> bool:
+    """Whether what the candidate leaves out of its own sentence are whole phrases that it can do without."""
     if candidate.words[-1] not in ".!?\"'" or candidate.words[-2] in _CANNOT_END:
         return False
-    last = max(position for position in copied if document.words[position][0].isalnum())
-    following, after = [*document.words[last + 1 : last + 3], ".", "."][:2]
-    if following == ",":
-        return after not in AUXILIARIES | {"said", "says", "told"} and not after.endswith("ed")
-    starts_phrase = following in _PHRASE_OPENERS or following.endswith("ing")
-    return starts_phrase or not following[0].isalnum()
+    own = document.positions(candidate.sentence)
+    kept = sorted(position for position in copied if position in own and document.words[position][0].isalnum())
+    opening, closing = document.words[own.start : kept[0]], document.words[kept[-1] + 1 : own.stop]
+    gaps = [document.words[before + 1 : after] for before, after in pairwise(kept)]
+    return (
+        _can_drop_opening(opening)
+        and _can_drop_closing(closing, candidate.words)
+        and all(_can_drop_inside(gap) for gap in gaps if not LINKING_WORDS.issuperset(filter(str.isalnum, gap)))
+    )
+
+
+def _can_drop_opening(dropped: list[str]) -> bool:
+    while dropped and dropped[-1] in ("a", "an", "the", '"', "'"):
+        dropped = dropped[:-1]
+    return not dropped or (dropped[-1] in CONNECTIVES | ROLES | {",", ":"} and SAYING.isdisjoint(dropped))
+
+
+def _can_drop_closing(dropped: list[str], words: list[str]) -> bool:
+    following = next(filter(str.isalnum, dropped), None)
+    if following is None:
+        return True
+    if any(word in NEGATIONS | EXTREMES or (len(word) > 5 and word.endswith("est")) for word in words):
+        return False  # "the strongest storm" needs its "since 2013"
+    if words[0] in _OPENS_ADVERBIAL and "," not in words:
+        return False  # the main clause is still to come
+    if dropped[0] == "," and words.count(",") % 2 and words[0] not in _OPENS_ADVERBIAL:
+        return False  # and so it is after "Jo Marsh, the mayor"
+    if dropped[0] in ("as", "to"):
+        return False  # these often complete the verb
+    return following in _PHRASE_OPENERS or following.endswith("ing") or not SAYING.isdisjoint(dropped[-3:])
+
+
+def _can_drop_inside(dropped: list[str]) -> bool:
+    if dropped[0] in ",(":
+        return dropped[-1] == {",": ",", "(": ")"}[dropped[0]]
+    is_phrase = len(dropped) == 1 or dropped[0] in _PHRASE_OPENERS
+    return is_phrase and dropped[-1].isalnum() and dropped[-1] not in ("to", "that")
 
 
 def _invents(candidate: Candidate, document: Document, source_words: list[str], source: str) -> bool:

@@ -33,13 +33,21 @@ class Candidate:
     @classmethod
     def original(cls, document: Document, sentence: int) -> "Candidate":
         words, positions = document.sentence_words(sentence), document.positions(sentence)
-        return cls(sentence, words, positions, "original", _finish(document, sentence, document.sentence_text(sentence)))
+        return cls(
+            sentence, words, positions, "original", _finish(document, sentence, document.sentence_text(sentence))
+        )
 
     @classmethod
     def condensed(
         cls, document: Document, sentence: int, words: list[str], positions: Sequence[int], level: str
     ) -> "Candidate":
-        return cls(sentence, words, positions, level, _finish(document, sentence, _render(document, sentence, words, positions)))
+        return cls(
+            sentence,
+            words,
+            positions,
+            level,
+            _finish(document, sentence, _render(document, sentence, words, positions)),
+        )
 
     def spans(self, document: Document) -> list[list[int]]:
         """Return the character ranges of the source that this candidate keeps, in the order it uses them."""

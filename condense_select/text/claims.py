@@ -45,7 +45,8 @@ _CITATION = re.compile(
     r"|\((?:[Ss]ee )?(?:Table|Fig|Appendix|Additional|Supplement|Section)[^()=<>%]*\)"
 )
 _CONVERSION = re.compile(
-    r"\((?:[$£€][\d.,]+ ?(?:m|bn|million|billion)?|[\d.,]+ ?(?:ft|feet|miles|km|m|cm|kg|lbs?|pounds|(?:kilo)?met(?:er|re)s))\)"
+    r"\((?:[$£€][\d.,]+ ?(?:m|bn|million|billion)?"
+    r"|[\d.,]+ ?(?:ft|feet|miles|km|m|cm|kg|lbs?|pounds|(?:kilo)?met(?:er|re)s))\)"
 )
 _MIN_WORDS = 6
 _MIN_CONTENT_WORDS = 4
@@ -76,7 +77,9 @@ class Claim:
         if not self.is_whole:
             return []
         return [
-            span for span in sorted({*grammatical, *self.brackets, *self.clutter}) if self._cuts_cleanly(span) and self._keeps(span)
+            span
+            for span in sorted({*grammatical, *self.brackets, *self.clutter})
+            if self._cuts_cleanly(span) and self._keeps(span)
         ]
 
     def is_clutter(self, span: Span) -> bool:
@@ -96,7 +99,8 @@ class Claim:
         return [
             (first, last + (self.words[last] == ","))
             for first, last in pairwise(edges)
-            if self.words[first + 1] == "pictured" and not {"pictured", "who", "left", "right"} & set(self.words[last:][:2])
+            if self.words[first + 1] == "pictured"
+            and not {"pictured", "who", "left", "right"} & set(self.words[last:][:2])
         ]
 
     def _cuts_cleanly(self, span: Span) -> bool:
@@ -129,7 +133,9 @@ class Claim:
         if words[first] == "[":  # "twelve months, [8]"
             return [after, *ahead[:1]] != [",", "["]
         if words[first] == after == "," and ahead:  # the comma that stays must open something: not "a Seattle, native"
-            is_noun = ahead[0].isalpha() and not ahead[0].endswith(("ing", "ed", "ly")) and ahead[0] not in FUNCTION_WORDS
+            is_noun = (
+                ahead[0].isalpha() and not ahead[0].endswith(("ing", "ed", "ly")) and ahead[0] not in FUNCTION_WORDS
+            )
             return not is_noun or self._is_capitalized(last + 1) or not (SAYING | ALLEGATIONS).isdisjoint(ahead)
         if words[first] == words[last - 1] == ",":  # the closing comma may close an earlier aside as well
             commas = [place for place in range(first) if words[place] == "," and self._is_gap(place)]

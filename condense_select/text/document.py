@@ -12,7 +12,7 @@ from .words import WORD, normalize
 
 MAX_CHARACTERS = 30_000_000  # about five million words
 
-_FULL_STOP = re.compile(r"\S[.!?…。][\"”’')\]*_]*(?:\[?\d[\d,–-]*\]?)?\W*$")
+_FULL_STOP = re.compile(r"\S[.!?…。！？।][\"”’')\]*_]*(?:\[?\d[\d,–-]*\]?)?\W*$")
 
 
 @dataclass(frozen=True, eq=False)

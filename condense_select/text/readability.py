@@ -37,8 +37,8 @@ _SCENE = re.compile(
     r"|(?:this|these|the) (?:image|photo|photograph|picture|map|graph|graphic|chart)s?)\b"
 )
 _PAST_OR_STATE = AUXILIARIES | word_set(
-    """said says told took won lost made found left went came got gave saw fell became began sent spent paid met held led
-    ran wrote sold bought built broke brought caught kept shot hit put set beat grew drove flew knew thought stole
+    """said says told took won lost made found left went came got gave saw fell became began sent spent paid met
+    held led ran wrote sold bought built broke brought caught kept shot hit put set beat grew drove flew knew thought stole
     claims believes wants hopes plans faces admits insists denies"""
 )
 _SUBORDINATORS = word_set("after as while during before ahead when following despite")

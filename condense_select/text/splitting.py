@@ -18,7 +18,9 @@ _DATELINE = re.compile(
 )
 # sentencex never splits inside a quotation, which would make one sentence of a whole speech.
 _QUOTATION_MARK = re.compile(r"[\"“”‘«»„]|['’](?:(?<!\w.)|(?!\w))")
-_WHITE_SPACE = re.compile(r"[^\S ]")
+# It also takes quadratic time on text without spaces, so the full stops of such scripts are found here.
+_BLANKED = re.compile(r"[^\S ]|[。！？]")
+_WIDE_STOP = re.compile(r"[。！？][。！？」』”]*")
 _CITATION_AFTER_STOP = re.compile(r"\.(?<=[a-z)\]]\.)\d[\d,–-]*(?= +[A-Z])")
 # What still belongs to a sentence after its final mark: closing marks, citations and emoji.
 _TAIL = re.compile(r"[\"”’'»“)\]*_]*(?:\d[\d,–-]*(?=\s))?(?:\s*[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]+)*")
@@ -53,7 +55,7 @@ def _sentences(text: str, block: Range, cased: bool) -> Iterator[Range]:
     source = text[offset : block[1]]
     # Every replacement keeps the length, so that offsets carry over.
     plain = source.encode(errors="replace").decode()
-    plain = _QUOTATION_MARK.sub(" ", _WHITE_SPACE.sub(" ", plain))
+    plain = _QUOTATION_MARK.sub(" ", _BLANKED.sub(" ", plain))
     plain = _CITATION_AFTER_STOP.sub(lambda match: ".".ljust(len(match.group())), plain)
     cuts = [0]
     for found in sentencex.get_sentence_boundaries("en", plain)[:-1]:
@@ -62,7 +64,7 @@ def _sentences(text: str, block: Range, cased: bool) -> Iterator[Range]:
         cut = tail.end() if tail else stop
         if cut > cuts[-1] and _starts_sentence(source, plain, stop, cut, cased):
             cuts.append(cut)
-    unmarked = [match.end() for match in _UNMARKED_END.finditer(source)]
+    unmarked = [match.end() for pattern in (_UNMARKED_END, _WIDE_STOP) for match in pattern.finditer(source)]
     for start, end in pairwise([*sorted({*cuts, *unmarked}), len(source)]):
         yield offset + start, offset + end
 

@@ -37,7 +37,8 @@ CONDITIONS = word_set("if unless until till whether provided providing assuming 
 HEDGES = word_set(
     """may might could would should possibly probably perhaps maybe apparently allegedly reportedly supposedly
     purportedly seemingly presumably arguably potentially likely alleged suspected reported possible potential
-    apparent unconfirmed rumoured rumored seem seems seemed appear appears appeared appearing seeming believed thought"""
+    apparent unconfirmed rumoured rumored seem seems seemed appear appears appeared appearing seeming
+    believed thought"""
 )
 
 # Words that mark a statement as someone's opinion or accusation.

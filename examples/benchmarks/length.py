@@ -4,7 +4,7 @@ import argparse
 import json
 import time
 
-from systems import in_own_process, load_rows, load_system, peak_megabytes
+from systems import in_own_process, load_rows, load_system
 
 
 def measure(name, text, options):
@@ -12,7 +12,7 @@ def measure(name, text, options):
     run([text[:2000]])
     start = time.perf_counter()
     [summary] = run([text])
-    return time.perf_counter() - start, peak_megabytes(), len(summary.split())
+    return time.perf_counter() - start, len(summary.split())
 
 
 def document_of(texts, words):
@@ -36,5 +36,5 @@ if __name__ == "__main__":
     print("| System | Words | Seconds | Peak MB | Summary words |\n" + "|---" * 5 + "|")
     for name in options.systems:
         for words in options.words:
-            seconds, peak, length = in_own_process(measure, name, document_of(texts, words), options.options)
+            (seconds, length), peak = in_own_process(measure, name, document_of(texts, words), options.options)
             print(f"| {name} | {words:,} | {seconds:.2f} | {peak:.0f} | {length:,} |", flush=True)

@@ -3,7 +3,7 @@
 import argparse
 import time
 
-from systems import in_own_process, load_rows, load_system, peak_megabytes
+from systems import in_own_process, load_rows, load_system
 
 
 def milliseconds_each(run, batches):
@@ -22,7 +22,7 @@ def measure(name, threads, texts, single):
     loading = time.perf_counter() - start
     run(texts[:1])
     batches = [[text] for text in texts[1:]] if single else [texts[1:]]
-    return milliseconds_each(run, batches), loading, peak_megabytes()
+    return milliseconds_each(run, batches), loading
 
 
 if __name__ == "__main__":
@@ -30,7 +30,7 @@ if __name__ == "__main__":
     parser.add_argument("--dataset", default="abisee/cnn_dailymail")
     parser.add_argument("--config", help="3.0.0 for the default data set.")
     parser.add_argument("--systems", nargs="+", default=["bart", "lexrank", "base", "rewrite"])
-    parser.add_argument("--articles", type=int, default=500)
+    parser.add_argument("--articles", type=int, default=800)
     parser.add_argument("--bart-articles", type=int, default=40, help="BART gets the first of the same sample.")
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
@@ -42,10 +42,12 @@ if __name__ == "__main__":
     bart = None
     for name in options.systems:
         own = texts[: options.bart_articles + 1] if name == "bart" else texts
-        batched, loading, peak = in_own_process(measure, name, options.threads, own, False)
+        (batched, loading), peak = in_own_process(measure, name, options.threads, own, False)
         bart = batched if name == "bart" else bart
         single = (
-            "" if name in ("bart", "lexrank") else f"{in_own_process(measure, name, options.threads, own, True)[0]:.1f}"
+            ""
+            if name in ("bart", "lexrank")
+            else f"{in_own_process(measure, name, options.threads, own, True)[0][0]:.1f}"
         )
         ratio = f"{bart / batched:.0f}" if bart else ""
         print(f"| {name} | {batched:.1f} | {single} | {ratio} | {loading:.2f} | {peak:.0f} |", flush=True)

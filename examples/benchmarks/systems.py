@@ -1,9 +1,16 @@
 """The summarizers that the benchmarks compare. Each maps raw texts to summaries with one sentence a line."""
 
-import multiprocessing
+import inspect
+import os
+import pickle
 import re
-from concurrent.futures import ProcessPoolExecutor
+import sys
+import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 BART = "facebook/bart-large-cnn"
 
@@ -25,14 +32,31 @@ def load_rows(dataset, config, split, limit=None):
 
 
 def in_own_process(function, *arguments):
-    """Keep systems from sharing memory or thread pools, which would slow each other down."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+    """Run a script's function as a program of its own, so that systems share no memory or thread pools.
+
+    Returns its result, and the peak memory in megabytes of it and its workers. Linux only.
+    """
+    script = Path(inspect.getfile(function))
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(pickle.dumps(arguments))
+        code = f"import systems, {script.stem}; systems.serve({script.stem}.{function.__name__}, {file.name!r})"
+        environment = os.environ | {"PYTHONPATH": str(script.parent)}
+        child, together = psutil.Popen([sys.executable, "-c", code], env=environment), 0
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                if workers := child.children():
+                    together = max(together, sum(own.memory_full_info().pss for own in [child, *workers]))
+            time.sleep(1)
+        if child.returncode:
+            raise SystemExit(child.returncode)
+        result, alone = pickle.loads(Path(file.name).read_bytes())
+    return result, max(alone, together) / 2**20
 
 
-def peak_megabytes():
-    """Linux only. `getrusage` would count the parent process's memory too."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+def serve(function, file):
+    result = function(*pickle.loads(Path(file).read_bytes()))
+    peak = 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    Path(file).write_bytes(pickle.dumps((result, peak)))
 
 
 def _ours(name, threads, **options):
@@ -62,7 +86,7 @@ def _lead(threads, split="sentences"):
 
 
 def _bart(threads):
-    """BART at its fastest on a CPU: CTranslate2 in int8, with the generation settings of its model card."""
+    """BART tuned for a CPU: CTranslate2 in int8, with the generation settings of its model card."""
     import ctranslate2
     from transformers import AutoTokenizer
 
