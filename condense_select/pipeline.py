@@ -1,6 +1,6 @@
 """The `condense-then-select` task of transformers' `pipeline`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set, Sized
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import islice
 from typing import Any
 
@@ -25,6 +25,7 @@ _WITHOUT_EFFECT = (
     "early_stopping",
     "length_penalty",
     "no_repeat_ngram_size",
+    "num_workers",
     "local_files_only",
 )
 _FIXED = {"do_sample": False, "return_text": True, "return_tensors": False, "num_return_sequences": 1}
@@ -57,13 +58,14 @@ class CondenseThenSelectPipeline(Pipeline):
             raise TypeError('Pass one column of the table, such as dataset["article"], not the whole table')
         elif isinstance(inputs, bytes | bytearray | Mapping | Set) or not isinstance(inputs, Iterable | Dataset):
             raise TypeError(f"Pass a string or a sequence of strings, not {type(inputs).__name__}")
-        if isinstance(inputs, Sized) and not isinstance(inputs, Dataset) and self.device.type == "cpu":
+        is_lazy = isinstance(inputs, Iterator | Dataset)
+        if not is_lazy and self.device.type == "cpu":
             texts = [_checked(number, text) for number, text in enumerate(inputs)]
             if (processes := processes_for(len(texts))) > 1:
                 return in_processes(lambda part: list(self._stream(iter(part), size, options)), texts, processes)
             inputs = texts
         results = self._stream(iter(inputs), size, options)
-        return results if isinstance(inputs, Iterator | Dataset) else list(results)
+        return results if is_lazy else list(results)
 
     def _stream(self, texts: Iterator[Any], batch_size: int, options: SummaryOptions) -> Iterator[dict[str, Any]]:
         numbered = enumerate(texts)

@@ -46,13 +46,15 @@ def test_shell_examples_run(page):
 
 @pytest.mark.parametrize("page", pages_with("text"))
 def test_commands_too_long_to_run_use_flags_that_exist(page, monkeypatch, capsys):
-    monkeypatch.syspath_prepend("examples/benchmarks")
     commands = "\n".join(blocks(page, "text")).replace("\\\n", " ")
     for script, flags in re.findall(r"(examples/\S+\.py)(.*)", commands):
-        monkeypatch.setattr(sys, "argv", [script, "--help"])
-        with pytest.raises(SystemExit):
-            runpy.run_path(script, run_name="__main__")
-        assert set(re.findall(r"--[\w-]+", flags)) <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))
+        known = Path(script).read_text(encoding="utf-8")
+        if "HfArgumentParser" in known:  # most of its flags come from dataclasses
+            monkeypatch.setattr(sys, "argv", [script, "--help"])
+            with pytest.raises(SystemExit):
+                runpy.run_path(script, run_name="__main__")
+            known = capsys.readouterr().out
+        assert set(re.findall(r"--[\w-]+", flags)) <= set(re.findall(r"--[\w-]+", known))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

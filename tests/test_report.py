@@ -16,11 +16,12 @@ HOSTILE = 'The mayor wrote <script>document.title="run"</script> and <img src=x 
 # Loads the report in a frame, clicks a sentence, and writes down what a reader would see.
 PROBE = """<iframe src="report.html" width=1200 height=800 onload="
   const page = this.contentDocument, style = node => this.contentWindow.getComputedStyle(node);
-  const sentence = page.querySelector('.source del').closest('.sentence'), box = sentence.querySelector('.candidates');
+  const cut = page.querySelector('.source del'), sentence = cut.closest('.sentence');
+  const box = sentence.querySelector('.candidates');
   const seen = {source: page.querySelector('.source').innerText, hidden: style(box).display};
   sentence.focus();
   Object.assign(seen, {
-    shown: box.innerText, display: style(box).display, struck: style(page.querySelector('.source del')).textDecorationLine,
+    shown: box.innerText, display: style(box).display, struck: style(cut).textDecorationLine,
     kept: [...page.querySelectorAll('.source mark')].map(node => node.textContent),
     beside: page.querySelector('.summary').getBoundingClientRect().right < sentence.getBoundingClientRect().left,
     active: page.querySelectorAll('script, img, link').length, title: page.title});

@@ -109,7 +109,7 @@ def _can_drop_opening(dropped: list[str]) -> bool:
 
 
 def _can_drop_closing(dropped: list[str], words: list[str]) -> bool:
-    following = next(filter(str.isalnum, dropped), None)
+    following = next((word for word in dropped if word.isalnum()), None)
     if following is None:
         return True
     if any(word in NEGATIONS | EXTREMES or (len(word) > 5 and word.endswith("est")) for word in words):

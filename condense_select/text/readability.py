@@ -38,8 +38,8 @@ _SCENE = re.compile(
 )
 _PAST_OR_STATE = AUXILIARIES | word_set(
     """said says told took won lost made found left went came got gave saw fell became began sent spent paid met
-    held led ran wrote sold bought built broke brought caught kept shot hit put set beat grew drove flew knew thought stole
-    claims believes wants hopes plans faces admits insists denies"""
+    held led ran wrote sold bought built broke brought caught kept shot hit put set beat grew drove flew knew
+    thought stole claims believes wants hopes plans faces admits insists denies"""
 )
 _SUBORDINATORS = word_set("after as while during before ahead when following despite")
 _NOT_BEFORE_VERB = word_set("a an the his her their of to who which that with")
