@@ -98,7 +98,7 @@ def _cuts_at_phrases(candidate: Candidate, document: Document, copied: list[int]
     return (
         _can_drop_opening(opening)
         and _can_drop_closing(closing, candidate.words)
-        and all(_can_drop_inside(gap) for gap in gaps if not LINKING_WORDS.issuperset(filter(str.isalnum, gap)))
+        and all(map(_can_drop_inside, gaps))
     )
 
 
@@ -124,6 +124,8 @@ def _can_drop_closing(dropped: list[str], words: list[str]) -> bool:
 
 
 def _can_drop_inside(dropped: list[str]) -> bool:
+    if all(word in LINKING_WORDS or not word.isalnum() for word in dropped):
+        return True
     if dropped[0] in ",(":
         return dropped[-1] == {",": ",", "(": ")"}[dropped[0]]
     is_phrase = len(dropped) == 1 or dropped[0] in _PHRASE_OPENERS
