@@ -96,9 +96,7 @@ def _cuts_at_phrases(candidate: Candidate, document: Document, copied: list[int]
     opening, closing = document.words[own.start : kept[0]], document.words[kept[-1] + 1 : own.stop]
     gaps = [document.words[before + 1 : after] for before, after in pairwise(kept)]
     return (
-        _can_drop_opening(opening)
-        and _can_drop_closing(closing, candidate.words)
-        and all(map(_can_drop_inside, gaps))
+        _can_drop_opening(opening) and _can_drop_closing(closing, candidate.words) and all(map(_can_drop_inside, gaps))
     )
 
 
