@@ -124,7 +124,8 @@ class CondenseSelectModel(CondenseSelectPreTrainedModel):
         others = [sentence for sentence in range(document.num_sentences) if sentence not in considered]
         if others and not Choices(candidates, sizes, job.budget, job.readability).exact:
             # The shortlist cannot meet the budget, so every sentence gets its chance.
-            candidates = sorted(candidates + self.condense([job], [others], options.condense)[0], key=_sentence)
+            [rest] = self.condense([job], [others], options.condense)
+            candidates = sorted(candidates + rest, key=lambda candidate: candidate.sentence)
             sizes, others = self._sizes(candidates, options), []
         chosen, scores = self.select(job, candidates, sizes)
 
@@ -144,7 +145,3 @@ class CondenseSelectModel(CondenseSelectPreTrainedModel):
         assert self.tokenizer is not None
         texts = [candidate.text.encode(errors="replace").decode() for candidate in candidates]
         return [len(ids) for ids in self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]]
-
-
-def _sentence(candidate: Candidate) -> int:
-    return candidate.sentence

@@ -11,13 +11,13 @@ from ..text.quotations import is_balanced, pair_marks
 from ..text.vocabulary import (
     APPROXIMATORS,
     CONNECTIVES,
-    EXTREMES,
     FUNCTION_WORDS,
     LINKING_WORDS,
     NEGATIONS,
     ROLES,
     SAYING,
     TIME_WORDS,
+    is_extreme,
     is_number,
     word_set,
 )
@@ -110,7 +110,7 @@ def _can_drop_closing(dropped: list[str], words: list[str]) -> bool:
     following = next((word for word in dropped if word.isalnum()), None)
     if following is None:
         return True
-    if any(word in NEGATIONS | EXTREMES or (len(word) > 5 and word.endswith("est")) for word in words):
+    if not NEGATIONS.isdisjoint(words) or any(map(is_extreme, words)):
         return False  # "the strongest storm" needs its "since 2013"
     if words[0] in _OPENS_ADVERBIAL and "," not in words:
         return False  # the main clause is still to come

@@ -14,7 +14,6 @@ from .vocabulary import (
     COMPARISONS,
     CONDITIONS,
     CONNECTIVES,
-    EXTREMES,
     FUNCTION_WORDS,
     HEDGES,
     MONTHS,
@@ -23,6 +22,7 @@ from .vocabulary import (
     ROLES,
     SAYING,
     TIME_WORDS,
+    is_extreme,
     is_number,
     word_set,
 )
@@ -32,8 +32,8 @@ Span = tuple[int, int]  # places in a sentence, from the first up to the last
 QUALIFIERS = NEGATIONS | CONDITIONS | HEDGES | ALLEGATIONS
 
 _PROTECTED = QUALIFIERS | COMPARISONS | SAYING | word_set("but only however although though yet or")
-# Where one of these occurs, "when" and "where" limit it: "never won in Paris", "the first to win in Paris".
-_SCOPED = NEGATIONS | CONDITIONS | COMPARISONS | EXTREMES
+# Where one of these or an extreme occurs, "when" and "where" limit it: "never won in Paris", "first in Paris".
+_SCOPED = NEGATIONS | CONDITIONS | COMPARISONS
 _SEPARATORS = word_set(", - – —")
 _ASIDE_OPENERS = word_set("who which whose where a an the his her their its from of one")
 _ADVERBIAL_OPENERS = (FUNCTION_WORDS - _ASIDE_OPENERS) | TIME_WORDS | word_set("despite amid following near using")
@@ -186,7 +186,7 @@ class Claim:
             beside = self.words[max(first - 1, 0) : first] + self.words[last + 2 : last + 3]
             return SAYING.isdisjoint(beside) and "according" not in self.words[:first]
         rest = self.words[:first] + self.words[last:]
-        if not _SCOPED.isdisjoint(rest) or any(len(word) > 5 and word.endswith("est") for word in rest):
+        if not _SCOPED.isdisjoint(rest) or any(map(is_extreme, rest)):
             return False
         return not self._may_limit(inside) or all(first <= place < last for place in self._quantities)
 

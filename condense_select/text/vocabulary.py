@@ -97,5 +97,10 @@ TIME_WORDS = word_set(
 )
 
 
+def is_extreme(word: str) -> bool:
+    """Whether the word is one of `EXTREMES`, or looks like a superlative."""
+    return word in EXTREMES or (len(word) > 5 and word.endswith("est"))
+
+
 def is_number(word: str) -> bool:
     return word in NUMBER_WORDS or word[0].isdigit()

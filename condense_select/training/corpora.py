@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -62,10 +62,7 @@ def prepare_pairs(rows: Dataset, text_column: str | None = None, summary_column:
 
     Rows without a document or without a summary are counted and left out.
     """
-    columns = [
-        require_column(rows.column_names, [text_column] if text_column else TEXT_COLUMNS),
-        require_column(rows.column_names, [summary_column] if summary_column else SUMMARY_COLUMNS),
-    ]
+    columns = [require_column(rows.column_names, names) for names in _column_names(text_column, summary_column)]
     usable = rows.filter(_is_usable, input_columns=columns, desc="Checking rows")
     if not len(usable):
         raise ValueError(f"None of the {len(rows)} rows has both a document and a summary")
@@ -85,13 +82,18 @@ def read_document(row: dict[str, Any]) -> Document:
     return Document.from_text(row["text"], row["split"])
 
 
+def _column_names(text_column: str | None, summary_column: str | None) -> list[Sequence[str]]:
+    """Return the names to look for: those of the documents' column, then those of the summaries'."""
+    return [[text_column] if text_column else TEXT_COLUMNS, [summary_column] if summary_column else SUMMARY_COLUMNS]
+
+
 def _sample(rows: Dataset, limit: int | None) -> Dataset:
     return rows if limit is None or limit >= len(rows) else rows.shuffle(seed=0).select(range(limit))
 
 
 def _load_file(name: str, text_column: str | None, summary_column: str | None) -> Dataset:
     """Read the file as the command line does, into columns that are named as the caller expects."""
-    wanted = [[text_column] if text_column else TEXT_COLUMNS, [summary_column] if summary_column else SUMMARY_COLUMNS]
+    wanted = _column_names(text_column, summary_column)
     for own in wanted:
         read_rows(name, own)  # raises if the column is missing
     columns = [own[0] for own in wanted]
