@@ -6,10 +6,10 @@ from transformers import AutoConfig, AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .abstractors import CompressionControllableAbstractor, SpanDeletionAbstractor
-from .configuration import CondenseSelectConfig
+from .configuration import TASK, CondenseSelectConfig
 from .extractor.extractor import CandidateExtractor
 from .modeling import CondenseSelectModel
-from .pipeline import TASK, CondenseThenSelectPipeline
+from .pipeline import CondenseThenSelectPipeline
 from .report import Report
 from .summary import Summary, SummarySentence
 
@@ -25,6 +25,7 @@ __all__ = [
     "Summary",
     "SummarySentence",
     "checkpoint",
+    "load_model",
 ]
 
 _CHECKPOINTS = Path(__file__).parent / "checkpoints"
@@ -44,6 +45,16 @@ def checkpoint(name: str) -> str:
 def resolve_checkpoint(name_or_path: str) -> str:
     """Return the folder of a bundled checkpoint for its name, and any other name as it is."""
     return checkpoint(name_or_path) if name_or_path in _bundled() else name_or_path
+
+
+def load_model(name_or_path: str) -> CondenseSelectModel:
+    """Load a bundled checkpoint, a folder, a hub model, or a baseline that needs no training, such as "textrank"."""
+    if name_or_path not in _bundled() and "/" not in name_or_path and not Path(name_or_path).exists():
+        from . import baselines
+
+        if name_or_path in baselines.SYSTEMS:
+            return baselines.ready_system(name_or_path)
+    return CondenseSelectModel.from_pretrained(resolve_checkpoint(name_or_path))
 
 
 AutoConfig.register(CondenseSelectConfig.model_type, CondenseSelectConfig)

@@ -1,13 +1,16 @@
 """The one config that both stages and the composite model share."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from importlib import import_module
+from typing import Any, TypeVar
 
 from transformers import AutoConfig, PreTrainedConfig
 
 from .text.vocabulary import LINKING_WORDS
 
 FORMAT_VERSION = 1
+TASK = "condense-then-select"
+MODES = ("condense-then-select", "select-then-compress")
 
 # Each variant of the rewriting abstractor, and the training pairs of the network that it decodes with.
 REWRITING_NETWORKS = {
@@ -16,6 +19,8 @@ REWRITING_NETWORKS = {
     "long-short": "one-to-one",
     "two-to-one": "two-to-one",
 }
+
+Part = TypeVar("Part")
 
 
 class CondenseSelectConfig(PreTrainedConfig):
@@ -54,6 +59,14 @@ class CondenseSelectConfig(PreTrainedConfig):
         extractor_condensed_bonus: float = 0.0,
         extractor_length_scale: float = 1.0,
         extractor_shortlist_scale: float = 5.0,
+        extractor_mode: str = "condense-then-select",
+        extractor_reading_rules: bool = True,
+        abstractor_checks: bool = True,
+        abstractor_encoder: str = "bilstm",
+        abstractor_attention: str = "coverage",
+        abstractor_decoder: str = "lstm",
+        abstractor_copying: str = "mixture",
+        abstractor_source: str = "sentence",
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -63,6 +76,7 @@ class CondenseSelectConfig(PreTrainedConfig):
             )
         for variant in abstractor_variants:
             check_choice("abstractor_variants", variant, REWRITING_NETWORKS)
+        check_choice("extractor_mode", extractor_mode, MODES)
         if isinstance(extractor_contextual_config, dict):
             extractor_contextual_config = AutoConfig.for_model(**extractor_contextual_config)
 
@@ -91,6 +105,14 @@ class CondenseSelectConfig(PreTrainedConfig):
         self.extractor_condensed_bonus = extractor_condensed_bonus
         self.extractor_length_scale = extractor_length_scale
         self.extractor_shortlist_scale = extractor_shortlist_scale
+        self.extractor_mode = extractor_mode
+        self.extractor_reading_rules = extractor_reading_rules
+        self.abstractor_checks = abstractor_checks
+        self.abstractor_encoder = abstractor_encoder
+        self.abstractor_attention = abstractor_attention
+        self.abstractor_decoder = abstractor_decoder
+        self.abstractor_copying = abstractor_copying
+        self.abstractor_source = abstractor_source
         super().__init__(**kwargs)
 
     def stage_fields(self, stage: str) -> dict[str, Any]:
@@ -101,3 +123,11 @@ class CondenseSelectConfig(PreTrainedConfig):
 def check_choice(field: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise ValueError(f"{field} must be one of {sorted(choices)}, not {value!r}")
+
+
+def find_part(field: str, name: str, table: Mapping[str, Part]) -> Part:
+    """Look a part up by name. The baselines add theirs to the tables, and are imported only when one is asked for."""
+    if name not in table:
+        import_module(".baselines", __package__)
+    check_choice(field, name, table)
+    return table[name]

@@ -35,6 +35,11 @@ def group_sum(values: Tensor, groups: Tensor) -> Tensor:
     return values.new_zeros(int(groups.max()) + 1, *values.shape[1:]).index_add_(0, groups, values)
 
 
+def numbered(sizes: np.ndarray | Sequence[int]) -> np.ndarray:
+    """Return the group of each item, given the sizes of groups that lie end to end."""
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
 def group_mean(values: Tensor, groups: Tensor) -> Tensor:
     return group_sum(values, groups) / torch.bincount(groups).clamp(min=1).to(values.dtype)[:, None]
 
@@ -109,10 +114,15 @@ class GatedConvolution(nn.Module):
         self.norm = nn.LayerNorm(size)
         self.linear = nn.Linear(3 * size, 2 * size)
 
-    def forward(self, states: Tensor) -> Tensor:
-        """Map `(words, size)` to the same."""
+    def forward(self, states: Tensor, texts: Tensor | None = None) -> Tensor:
+        """Map `(words, size)` to the same. Words with different numbers in `texts` do not see each other."""
         words, reach = len(states), self.dilation
         rows = _round_up(words)
-        padded = nn.functional.pad(self.norm(states), (0, 0, reach, reach + rows - words))
-        windows = torch.cat([padded[shift : shift + rows] for shift in (0, reach, 2 * reach)], 1)
-        return states + nn.functional.glu(self.linear(windows))[:words]
+        margins = (reach, reach + rows - words)
+        padded = nn.functional.pad(self.norm(states).to(states.dtype), (0, 0, *margins))
+        before, own, after = (padded[shift : shift + rows] for shift in (0, reach, 2 * reach))
+        if texts is not None:
+            texts = nn.functional.pad(texts, margins)[:, None]
+            before = before * (texts[:rows] == texts[reach:-reach])
+            after = after * (texts[2 * reach :] == texts[reach:-reach])
+        return states + nn.functional.glu(self.linear(torch.cat([before, own, after], 1)))[:words]

@@ -23,6 +23,7 @@ class SummaryOptions:
     condense: bool = True
     return_candidates: bool = False
     split: str = "sentences"
+    title: str | None = None
 
     @classmethod
     def from_keywords(cls, **options: Any) -> "SummaryOptions":
@@ -42,6 +43,8 @@ class SummaryOptions:
         for name in ("condense", "return_candidates"):
             if getattr(self, name) not in (True, False):
                 raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}")
+        if not isinstance(self.title, str | None):
+            raise ValueError(f"title must be a string, not {self.title!r}")
         if self.ratio and self.num_sentences:
             raise ValueError("ratio and num_sentences both set the summary's size. Give one of them.")
         if (self.max_words or self.ratio) and (self.max_length or self.min_length):

@@ -11,8 +11,6 @@ from .options import SummaryOptions
 from .summary import Summary
 from .workers import in_processes, processes_for
 
-TASK = "condense-then-select"
-
 _DEFAULT_BATCH_SIZE = 64
 _CHARACTERS_PER_BATCH = 1_000_000  # a batch of books must not take a batch's worth of memory
 
@@ -88,6 +86,9 @@ class CondenseThenSelectPipeline(Pipeline):
             if kwargs.get(old) is not None:  # in transformers 4 too, these win over the older names
                 kwargs[new] = kwargs[old]
         return {}, {name: value for name, value in kwargs.items() if name not in (*_WITHOUT_EFFECT, *_RENAMED)}, {}
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+        return self.model.push_to_hub(repo_id, **options)
 
     def preprocess(self, texts: list[str]) -> list[str]:  # type: ignore[override]
         """The model splits each text on the thread that summarizes it, while the others run their networks."""

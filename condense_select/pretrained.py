@@ -1,6 +1,7 @@
 """Saving and strict loading, for both stages and the composite model."""
 
 import copy
+from pathlib import Path
 from typing import Any, Self
 
 from safetensors import SafetensorError
@@ -9,7 +10,9 @@ from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from .configuration import CondenseSelectConfig
 from .embeddings import StaticEmbeddings, WordPieces
+from .hub import push
 
+_PUSH_OPTIONS = ("commit_message", "create_pr", "private", "token")
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
 
@@ -19,6 +22,7 @@ class CondenseSelectPreTrainedModel(PreTrainedModel):
     config: CondenseSelectConfig
     config_class = CondenseSelectConfig
     tokenizer: PreTrainedTokenizerBase | None = None
+    card: str | None = None  # of the folder that it was loaded from, for `push_to_hub`
 
     def _init_weights(self, module: nn.Module) -> None:
         """Keep PyTorch's own initialisation, which suits LSTMs and convolutions better than BERT's."""
@@ -52,12 +56,27 @@ class CondenseSelectPreTrainedModel(PreTrainedModel):
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError(f"The tokenizer in {name_or_path} is missing or damaged: it has no vocabulary")
         model.set_tokenizer(tokenizer)
+        card = Path(name_or_path, hub_options.get("subfolder", ""), "README.md")
+        if card.is_file() and model.config.architectures == [cls.__name__]:
+            model.card = card.read_text(encoding="utf-8", errors="replace")
         return (model, info) if output_loading_info else model
 
-    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+        """Takes transformers' options. A new repository is private unless `private=False`."""
+        return push(
+            self, self.card, repo_id, **options | {"tags": [*(self.model_tags or []), *(options.get("tags") or [])]}
+        )
+
+    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:  # type: ignore[override]
+        if push_to_hub:  # transformers would leave out the tokenizer
+            repo_id = kwargs.pop("repo_id", Path(save_directory).resolve().name)
+            options = {name: kwargs.pop(name) for name in _PUSH_OPTIONS if name in kwargs}
+            self.save_pretrained(save_directory, *args, **kwargs)
+            self.push_to_hub(repo_id, **options)
+            return
         if self.tokenizer is None:
             raise ValueError("The model has no tokenizer to save with it. Call set_tokenizer first.")
-        if any(isinstance(module, StaticEmbeddings) and module.projection for module in self.modules()):
+        if any(isinstance(module, StaticEmbeddings) and not module.is_folded for module in self.modules()):
             # A model in training is saved as the plain checkpoint that it would be if training stopped now.
             finished = copy.deepcopy(self)
             for module in list(finished.modules()):

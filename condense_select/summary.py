@@ -24,8 +24,8 @@ class SummarySentence:
         # The two-to-one abstractor may copy from a neighbour as well.
         first = last = candidate.sentence
         copied = [position for position in candidate.positions if position != GENERATED]
-        first -= min(copied) < document.bounds[first]
-        last += max(copied) >= document.bounds[last + 1]
+        first -= min(copied, default=document.bounds[first]) < document.bounds[first]
+        last += max(copied, default=0) >= document.bounds[last + 1]
         start, end = document.starts[document.bounds[first]], document.ends[document.bounds[last + 1] - 1]
         return cls(candidate.text, first, start, end, candidate.spans(document), candidate.level, float(score))
 

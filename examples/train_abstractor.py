@@ -19,4 +19,8 @@ if __name__ == "__main__":
     corpus, training, options = parser.parse_args_into_dataclasses()
 
     abstractor = new_stage(CompressionControllableAbstractor, options.encoder, seed=training.seed, **options.config)
-    train(RewritingLikelihood(abstractor, options.min_recall), load_corpus(corpus), training)
+    train(
+        RewritingLikelihood(abstractor, options.min_recall),
+        load_corpus(corpus, training.preprocessing_num_workers),
+        training,
+    )

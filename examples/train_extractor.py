@@ -27,4 +27,8 @@ if __name__ == "__main__":
 
     extractor = new_stage(CandidateExtractor, options.encoder, options.contextual, training.seed, **options.config)
     model = CondenseSelectModel.from_stages(load_abstractor(options.abstractor), extractor)
-    train(ExtractionLikelihood(model, options.max_sentences), load_corpus(corpus), training)
+    train(
+        ExtractionLikelihood(model, options.max_sentences),
+        load_corpus(corpus, training.preprocessing_num_workers),
+        training,
+    )

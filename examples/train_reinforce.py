@@ -16,4 +16,8 @@ if __name__ == "__main__":
 
     set_seed(training.seed)
     model = CondenseSelectModel.from_pretrained(options.model_name_or_path)
-    train(ActorCritic(model, options.max_sentences, options.episodes, options.discount), load_corpus(corpus), training)
+    train(
+        ActorCritic(model, options.max_sentences, options.episodes, options.discount),
+        load_corpus(corpus, training.preprocessing_num_workers),
+        training,
+    )

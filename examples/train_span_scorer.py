@@ -24,4 +24,8 @@ if __name__ == "__main__":
 
     fields = {"abstractor": "deletion", "abstractor_embedding_size": 48, "abstractor_hidden_size": 96, **options.config}
     abstractor = new_stage(SpanDeletionAbstractor, options.encoder, seed=training.seed, **fields)
-    train(SafeSpanLikelihood(abstractor, options.parser), load_corpus(corpus), training)
+    train(
+        SafeSpanLikelihood(abstractor, options.parser),
+        load_corpus(corpus, training.preprocessing_num_workers),
+        training,
+    )

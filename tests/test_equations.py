@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from condense_select import CandidateExtractor, CompressionControllableAbstractor
+from condense_select.configuration import CondenseSelectConfig
 from condense_select.extractor.pointer import STOP, PointerNetwork
 from condense_select.text.candidate import Candidate
 from condense_select.text.document import Document
@@ -67,9 +68,9 @@ def test_the_decoder_reads_the_previous_word_beside_the_level_embedding(make_sta
 
 def test_equations_3_to_7():
     torch.manual_seed(0)
-    pointer = PointerNetwork(memory_size=5, hidden_size=4, with_coverage=False)
+    pointer = PointerNetwork(CondenseSelectConfig(extractor_hidden_size=4), memory_size=5)
     candidates = torch.randn(1, 3, 5)
-    memory = pointer.memory(candidates, torch.ones(1, 3, dtype=torch.bool))
+    memory = pointer.memory(candidates[0], [3])
     logits, _ = pointer(memory, pointer.keys(memory), torch.tensor([[[STOP, 2]]]))
 
     bank = np.vstack([array(pointer.stop), array(candidates[0])])

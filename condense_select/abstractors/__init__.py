@@ -1,6 +1,6 @@
 """The first stage, which makes shorter versions of sentences. The config's `abstractor` field names one."""
 
-from ..configuration import CondenseSelectConfig
+from ..configuration import CondenseSelectConfig, find_part
 from .base import Abstractor
 from .deletion import SpanDeletionAbstractor
 from .rewriting import CompressionControllableAbstractor
@@ -13,4 +13,5 @@ ABSTRACTORS: dict[str, type[Abstractor]] = {
 
 def load_abstractor(name_or_path: str) -> Abstractor:
     """Load the abstractor of a checkpoint, whichever kind it is."""
-    return ABSTRACTORS[CondenseSelectConfig.from_pretrained(name_or_path).abstractor].from_pretrained(name_or_path)
+    config = CondenseSelectConfig.from_pretrained(name_or_path)
+    return find_part("abstractor", config.abstractor, ABSTRACTORS).from_pretrained(name_or_path)

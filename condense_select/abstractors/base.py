@@ -20,6 +20,11 @@ class Abstractor(CondenseSelectPreTrainedModel):
     base_model_prefix = "abstractor"
     _keys_to_ignore_on_load_unexpected = (r"^extractor\.",)  # type: ignore[assignment]
 
+    @property
+    def least_beam_size(self) -> int:
+        """The narrowest beam that still gives every version, for condensing a whole training corpus."""
+        return 1
+
     def condense(
         self,
         documents: Sequence[Document],

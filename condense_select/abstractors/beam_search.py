@@ -1,49 +1,46 @@
 """Diverse beam search (Li et al., 2016), over many sentences at once."""
 
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
 
 from ..configuration import CondenseSelectConfig
 from ..layers import MASKED
-from .pointer_generator import END, START, UNKNOWN, PointerGenerator, Source
+
+START, END, UNKNOWN = range(3)
+NUM_SPECIAL = 3
+
+# Maps the sources, the states and the ids so far `(rows, beams, steps)` to the probability of each next id
+# `(rows, beams, ids)` and the new states.
+Step = Callable[[Sequence[Tensor], Sequence[Tensor], Tensor], tuple[Tensor, Sequence[Tensor]]]
 
 
 def diverse_beam_search(
-    network: PointerGenerator, source: Source, levels: Tensor, generated_vectors: Tensor, config: CondenseSelectConfig
+    advance: Step, source: Sequence[Tensor], state: Sequence[Tensor], config: CondenseSelectConfig
 ) -> list[list[list[int]]]:
     """Return each row's finished hypotheses as word ids, best first by log-probability per word.
 
     The k-th best continuation of a hypothesis competes with a penalty of k times `abstractor_rank_penalty`, which
     keeps one parent from filling the beam. The penalty decides who survives and is not carried along.
+
+    Args:
+        source: What a row's hypotheses share. Each tensor is `(rows, ...)`.
+        state: What each has for itself, `(rows, 1, ...)`: the beam has one hypothesis until the first step widens it.
     """
-    rows, beams, device = len(levels), config.abstractor_beam_size, levels.device
-    vocabulary = torch.cat([network.special.weight.to(generated_vectors.dtype), generated_vectors])
+    rows, beams, device = len(source[0]), config.abstractor_beam_size, source[0].device
     penalties = config.abstractor_rank_penalty * torch.arange(beams, device=device)
 
     results: list[list[list[int]]] = [[] for _ in range(rows)]
     active = torch.arange(rows, device=device)
-    # The beam has one hypothesis until the first step widens it.
-    history = torch.full((rows, 1, 2), START, device=device)  # (rows, beams, steps)
+    history = torch.full((rows, 1, 2), START, device=device)
     scores = torch.zeros(rows, 1, device=device)
-    written = torch.zeros_like(source.mask)[:, None]
-    hidden, cell = source.hidden[:, None], source.cell[:, None]
 
     for step in range(config.abstractor_max_words + 1):
         last = history[..., -1]
         row = torch.arange(len(active), device=device)[:, None]
-        place = last - len(vocabulary)
-        previous = torch.where(
-            (place < 0)[..., None],
-            vocabulary[last.clamp(max=len(vocabulary) - 1)],
-            source.vectors[row, place.clamp(min=0)],
-        )
-        inputs = network.decoder_inputs(previous, levels).flatten(0, 1)[:, None]
-        state = (hidden.flatten(0, 1)[None].contiguous(), cell.flatten(0, 1)[None].contiguous())
-        hidden, cell = (part[0].unflatten(0, last.shape) for part in network.decoder(inputs, state)[1])
-
-        probabilities = network.predict(source, hidden, last, history[..., -2], written)
+        probabilities, state = advance(source, state, history)
         probabilities[..., [START, UNKNOWN]] = 0
         likeliest, words = probabilities.topk(min(beams, probabilities.shape[-1]))  # (rows, beams, children)
         gains = likeliest.log().clamp(min=MASKED)
@@ -59,8 +56,7 @@ def diverse_beam_search(
         parents = survivors // words.shape[-1]
         scores, chosen = totals.flatten(1).gather(1, survivors), words.flatten(1).gather(1, survivors)
         history = torch.cat([history[row, parents], chosen[..., None]], -1)
-        written = written[row, parents] | (source.ids[:, None] == chosen[..., None])
-        hidden, cell = hidden[row, parents], cell[row, parents]
+        state = [part[row, parents] for part in state]
 
         done = ((chosen == END) | (scores < MASKED / 2)).all(1) | (step == config.abstractor_max_words)
         if 4 * done.sum() >= len(done):  # dropping rows means copying all the others
@@ -70,11 +66,24 @@ def diverse_beam_search(
             if done.all():
                 break
             going = (~done).nonzero()[:, 0]
-            source = source.take(going)
-            active, levels, history, scores, written, hidden, cell = (
-                values[going] for values in (active, levels, history, scores, written, hidden, cell)
-            )
+            source, state = ([part.index_select(0, going) for part in parts] for parts in (source, state))
+            active, history, scores = active[going], history[going], scores[going]
     return results
+
+
+def word_ids(source: Sequence[str], vocabulary: Mapping[str, int]) -> Mapping[str, int]:
+    """Return the ids that hold within one source. A word outside the vocabulary takes the id of its first place."""
+    first = NUM_SPECIAL + len(vocabulary)
+    return ChainMap(
+        {word: vocabulary.get(word, first + place) for place, word in reversed(list(enumerate(source)))}, vocabulary
+    )  # type: ignore[arg-type]
+
+
+def word_vectors(ids: Tensor, vocabulary: Tensor, source_vectors: Tensor) -> Tensor:
+    """Look up `(rows, beams)`. Ids past the vocabulary are places in `(rows, source, size)`."""
+    place = ids - len(vocabulary)
+    copied = source_vectors[torch.arange(len(ids), device=ids.device)[:, None], place.clamp(min=0)]
+    return torch.where((place < 0)[..., None], vocabulary[ids.clamp(max=len(vocabulary) - 1)], copied)
 
 
 def _rank(hypotheses: Sequence[list[int]], scores: Sequence[float]) -> list[list[int]]:

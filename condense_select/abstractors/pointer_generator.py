@@ -14,9 +14,7 @@ from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
 from ..layers import MASKED, BiLSTM, as_tensor, length_mask, pad
 from ..text.candidate import LEVELS
-
-START, END, UNKNOWN = range(3)
-NUM_SPECIAL = 3
+from .beam_search import END, NUM_SPECIAL, START, UNKNOWN, word_ids, word_vectors
 
 
 class Source(NamedTuple):
@@ -51,15 +49,13 @@ class PointerGenerator(nn.Module):
             nn.Linear(3 * hidden, embedding), nn.ReLU(), nn.Linear(embedding, self.vocabulary_size + 1)
         )
 
-    def word_ids(self, source: Sequence[str]) -> dict[str, int]:
-        places = {word: self.vocabulary_size + place for place, word in reversed(list(enumerate(source)))}
-        return places | self.generated
-
     def encode(self, sentences: Sequence[Sequence[str]], embeddings: StaticEmbeddings) -> Source:
         flat = embeddings(sentences)
         lengths = as_tensor([len(sentence) for sentence in sentences], flat)
         mask = length_mask(lengths)
-        ids = [number for sentence in sentences for number in map(self.word_ids(sentence).__getitem__, sentence)]
+        ids = [
+            number for sentence in sentences for number in map(word_ids(sentence, self.generated).__getitem__, sentence)
+        ]
         vectors = pad(flat, mask)
         states = self.encoder(vectors, lengths)
         forwards, backwards = states.chunk(2, -1)
@@ -102,6 +98,22 @@ class PointerGenerator(nn.Module):
         probabilities = torch.cat([generating * logits[..., 1:].softmax(-1), torch.zeros_like(attention)], -1)
         return probabilities.scatter_add(-1, source.ids[:, None].expand_as(attention), (1 - generating) * attention)
 
+    def start(self, source: Source, levels: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+        """Return the source and the state that beam search passes to `step`."""
+        return [levels, *source], [
+            part[:, None] for part in (source.hidden, source.cell, torch.zeros_like(source.mask))
+        ]
+
+    def step(
+        self, vocabulary: Tensor, shared: Sequence[Tensor], state: Sequence[Tensor], history: Tensor
+    ) -> tuple[Tensor, Sequence[Tensor]]:
+        levels, source, (hidden, cell, written), last = shared[0], Source(*shared[1:]), state, history[..., -1]
+        inputs = self.decoder_inputs(word_vectors(last, vocabulary, source.vectors), levels).flatten(0, 1)[:, None]
+        before = (hidden.flatten(0, 1)[None].contiguous(), cell.flatten(0, 1)[None].contiguous())
+        hidden, cell = (part[0].unflatten(0, last.shape) for part in self.decoder(inputs, before)[1])
+        written = written | (source.ids[:, None] == last[..., None])
+        return self.predict(source, hidden, last, history[..., -2], written), (hidden, cell, written)
+
     def forward(
         self,
         sentences: Sequence[Sequence[str]],
@@ -114,7 +126,7 @@ class PointerGenerator(nn.Module):
         mask = length_mask(as_tensor([len(target) + 1 for target in targets], source.ids))
         ids = []
         for sentence, target in zip(sentences, targets, strict=True):
-            known = self.word_ids(sentence)
+            known = word_ids(sentence, self.generated)
             ids += [*(known.get(word, UNKNOWN) for word in target), END]
         gold = pad(as_tensor(ids, mask), mask)
 

@@ -1,6 +1,7 @@
 """The paper's abstractors (section 3.1), which rewrite a sentence with a pointer-generator network."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import nn
@@ -9,8 +10,8 @@ from ..configuration import REWRITING_NETWORKS, CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
 from ..text.candidate import LEVELS, Candidate, compression_level
 from .base import MAX_SOURCE_WORDS, Abstractor, Request
-from .beam_search import diverse_beam_search
-from .pointer_generator import NUM_SPECIAL, PointerGenerator
+from .beam_search import NUM_SPECIAL, diverse_beam_search
+from .pointer_generator import PointerGenerator
 from .tracing import can_rewrite, is_faithful, trace
 
 _HYPOTHESES_AT_ONCE = 1500  # bounds the memory of a long document
@@ -36,7 +37,7 @@ class CompressionControllableAbstractor(Abstractor):
             inputs = [
                 (number, positions)
                 for number, (document, sentence, _) in enumerate(requests)
-                if can_rewrite(document, sentence)
+                if not self.config.abstractor_checks or can_rewrite(document, sentence)
                 for positions in _inputs(variant, document.bounds, sentence)
             ]
             sources = [[requests[number][0].words[at] for at in positions] for number, positions in inputs]
@@ -49,10 +50,17 @@ class CompressionControllableAbstractor(Abstractor):
                             level = compression_level(len(document.positions(sentence)), len(words))
                         traced = trace(words, document.words, positions)
                         candidate = Candidate.condensed(document, sentence, words, traced, level)
-                        if is_faithful(candidate, document):
+                        if not self.config.abstractor_checks or is_faithful(candidate, document):
                             faithful.append(candidate)
                     versions[number] += self._pick(variant, faithful)
         return versions
+
+    @property
+    def least_beam_size(self) -> int:
+        variants, config = self.config.abstractor_variants, self.config
+        if "long-short" in variants:
+            return config.abstractor_beam_size
+        return config.abstractor_top_k if "top-k" in variants else 1
 
     def _pick(self, variant: str, ranked: list[Candidate]) -> list[Candidate]:
         if variant == "long-short" and ranked:
@@ -66,7 +74,7 @@ class CompressionControllableAbstractor(Abstractor):
         assert isinstance(network, PointerGenerator)
         num_levels = 1 if network.level is None else len(LEVELS)
         generated = self.config.abstractor_generated_words
-        generated_vectors = self.embeddings.lookup(generated)
+        vocabulary = torch.cat([network.special.weight, self.embeddings.lookup(generated)])
 
         results: list[list[list[list[str]]]] = [[] for _ in sources]
         by_length = sorted(range(len(sources)), key=lambda number: len(sources[number]))
@@ -75,7 +83,8 @@ class CompressionControllableAbstractor(Abstractor):
             numbers = by_length[first : first + step]
             rows = torch.arange(len(numbers) * num_levels, device=self.device)
             source = network.encode([sources[number] for number in numbers], self.embeddings).take(rows // num_levels)
-            beams = diverse_beam_search(network, source, rows % num_levels, generated_vectors, self.config)
+            decoding = network.start(source, rows % num_levels)
+            beams = diverse_beam_search(partial(network.step, vocabulary), *decoding, self.config)
             for row, beam in enumerate(beams):
                 number = numbers[row // num_levels]
                 spelling = [*generated, *sources[number]]

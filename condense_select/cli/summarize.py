@@ -7,7 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from .. import CondenseSelectModel, CondenseThenSelectPipeline, Report, resolve_checkpoint
+from .. import CondenseThenSelectPipeline, Report, load_model
 from ..options import SummaryOptions
 from ..readers.documents import FORMATS, format_of, read_document
 from ..text.splitting import SPLIT_MODES
@@ -20,7 +20,7 @@ def add_command(commands: Any) -> None:
     parser.add_argument("--format", choices=FORMATS, help="How to read the input. By default, as its name suggests.")
     parser.add_argument("--json", action="store_true", help="Print each result as a line of JSON, with offsets.")
     parser.add_argument("--html", type=Path, metavar="PAGE", help="Write a page with the summary beside its source.")
-    parser.add_argument("--model", default="base", help="base, rewrite, a folder or a hub name.")
+    parser.add_argument("--model", default="base", help="base, rewrite, a baseline, a folder or a hub name.")
     parser.add_argument("--device", help="For example cpu or cuda:0. By default a GPU, if there is one.")
 
     summary = parser.add_argument_group("the summary")
@@ -32,6 +32,7 @@ def add_command(commands: Any) -> None:
     summary.add_argument("--no-condense", dest="condense", action="store_false", help="Only whole source sentences.")
     summary.add_argument("--return-candidates", action="store_true", help="With --json, add every candidate.")
     summary.add_argument("--split", choices=SPLIT_MODES, default="sentences", help="lines: each is one sentence.")
+    summary.add_argument("--title", help="The document's title, which the teaser baseline uses.")
 
     corpus = parser.add_argument_group("a corpus")
     corpus.add_argument(
@@ -98,7 +99,7 @@ def _summarize_files(arguments: argparse.Namespace, options: dict[str, Any]) -> 
 
 
 def load_pipeline(name: str, device: Any) -> CondenseThenSelectPipeline:
-    model = CondenseSelectModel.from_pretrained(resolve_checkpoint(name))
+    model = load_model(name)
     try:
         return CondenseThenSelectPipeline(model, device=device)
     except (RuntimeError, AssertionError) as error:  # what torch raises for a device that it lacks

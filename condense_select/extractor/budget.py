@@ -54,8 +54,14 @@ class Choices:
     """
 
     def __init__(
-        self, candidates: Sequence[Candidate], sizes: Sequence[int], budget: Budget, readability: Readability
+        self,
+        candidates: Sequence[Candidate],
+        sizes: Sequence[int],
+        budget: Budget,
+        readability: Readability,
+        soft_rules: bool = True,
     ) -> None:
+        self.document, self.soft_rules = readability.document, soft_rules
         self.candidates, self.sizes, self.readability = candidates, sizes, readability
         self._stands_alone: dict[int, bool] = {}
         self._sizes_of: dict[int, list[int]] = {}
@@ -84,7 +90,7 @@ class Choices:
         for number in np.argsort(-scores, kind="stable").tolist():
             if self.candidates[number].sentence in used or (left.most is not None and self.sizes[number] > left.most):
                 continue
-            if not self._reads_well(number, others):
+            if self.soft_rules and not self._reads_well(number, others):
                 awkward.append(number)
             elif self._can_finish(number, left, used):
                 found = True

@@ -3,35 +3,28 @@
 import math
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from ..configuration import CondenseSelectConfig, check_choice
-from ..layers import as_tensor, fast_precision, group_mean, length_mask, pad
+from ..configuration import CondenseSelectConfig, find_part
+from ..layers import as_tensor, fast_precision, group_mean, numbered
 from ..pretrained import CondenseSelectPreTrainedModel
 from ..text.candidate import GENERATED, Candidate
 from ..text.document import Document
 from ..text.readability import Readability
-from .budget import Budget, Choices, Chosen
+from .budget import Budget, Choices
 from .coverage import Coverage, coverage_search
 from .hierarchical import HierarchicalEncoder
-from .pointer import Memory, PointerNetwork
+from .pointer import PointerNetwork
 from .reading import Reading, read
 from .salience import SalienceEncoder
+from .selector import Selection, Selector
 
-ENCODERS: dict[str, type[HierarchicalEncoder | SalienceEncoder]] = {
-    "hierarchical": HierarchicalEncoder,
-    "salience": SalienceEncoder,
-}
-SELECTORS = ("pointer", "coverage")
-
-
-class Selection(NamedTuple):
-    chosen: Chosen
-    scores: np.ndarray  # one for each candidate
+ENCODERS: dict[str, type[nn.Module]] = {"hierarchical": HierarchicalEncoder, "salience": SalienceEncoder}
+SELECTORS: dict[str, type[Selector] | None] = {"pointer": PointerNetwork, "coverage": None}
 
 
 class CandidateExtractor(CondenseSelectPreTrainedModel):
@@ -40,26 +33,33 @@ class CandidateExtractor(CondenseSelectPreTrainedModel):
 
     def __init__(self, config: CondenseSelectConfig) -> None:
         super().__init__(config)
-        check_choice("extractor_encoder", config.extractor_encoder, ENCODERS)
-        check_choice("extractor_selector", config.extractor_selector, SELECTORS)
-        self.encoder = ENCODERS[config.extractor_encoder](config)
-        reads_first = isinstance(self.encoder, SalienceEncoder)
-        if config.extractor_selector == "coverage" and not reads_first:
+        self.encoder: Any = find_part("extractor_encoder", config.extractor_encoder, ENCODERS)(config)
+        kind = find_part("extractor_selector", config.extractor_selector, SELECTORS)
+        if kind is None and not self.reads_first:
             raise ValueError('The coverage selector needs the predictions of extractor_encoder="salience"')
-        if config.extractor_contextual_config and reads_first:
-            raise ValueError('Contextual word vectors need extractor_encoder="hierarchical"')
-        self.pointer = None
-        if config.extractor_selector == "pointer":
-            self.pointer = PointerNetwork(self.encoder.candidate_size, config.extractor_hidden_size, reads_first)
+        if kind and kind.reads_vectors and not self.encoder.candidate_size:
+            raise ValueError(f"The {config.extractor_selector} selector needs an extractor_encoder that gives vectors")
+        selector = kind(config, self.encoder.candidate_size) if kind else None
+        self.pointer = selector if isinstance(selector, PointerNetwork) else None
+        self.ranker = None if self.pointer else selector
         self.post_init()
+
+    @property
+    def reads_first(self) -> bool:
+        return isinstance(self.encoder, SalienceEncoder)
+
+    @property
+    def selector(self) -> Selector | None:
+        """Coverage search has no module: it works on the reading alone."""
+        return self.pointer or self.ranker
 
     @torch.no_grad()
     def read(self, document: Document) -> Reading | None:
         """Read a document before it is condensed. The paper's encoder has nothing to say until it sees candidates."""
-        if not isinstance(self.encoder, SalienceEncoder):
+        if not self.reads_first:
             return None
         with fast_precision(self.encoder.features.weight):
-            return read(self.encoder, document, keep_states=self.pointer is not None)
+            return read(self.encoder, document, keep_states=self.selector is not None)
 
     def shortlist(self, readability: Readability, reading: Reading | None, budget: Budget) -> Sequence[int]:
         """Return the sentences that have a chance of being selected, in order. No others need condensing."""
@@ -78,23 +78,20 @@ class CandidateExtractor(CondenseSelectPreTrainedModel):
                     break
         return sorted(sentences)
 
-    def memory(self, candidates: Sequence[Sequence[Candidate]], readings: Sequence[Reading | None]) -> Memory:
-        """Encode several documents' candidates for the pointer network."""
-        assert self.pointer is not None
-        if isinstance(self.encoder, HierarchicalEncoder):
-            flat = self.encoder(candidates)
-        else:
-            pairs = zip(readings, candidates, strict=True)
-            flat = torch.cat([_pool(reading, own).to(self.dtype) for reading, own in pairs if reading])
-        mask = length_mask(as_tensor([len(own) for own in candidates], flat))
-        return self.pointer.memory(pad(flat, mask), mask)
+    def vectors(self, candidates: Sequence[Sequence[Candidate]], readings: Sequence[Reading | None]) -> Tensor:
+        """Encode several documents' candidates, one after another: `(candidates, candidate_size)`."""
+        if not self.reads_first:
+            return self.encoder(candidates)
+        pairs = zip(readings, candidates, strict=True)
+        return torch.cat([_pool(reading, own).to(self.dtype) for reading, own in pairs if reading])
 
     @torch.no_grad()
     def select(self, choices: Choices, reading: Reading | None, share: float = 1.0) -> Selection:
         """Pick among the candidates of one document, or of the given share of it."""
         coverage = Coverage(reading, choices.candidates, self.config, share, choices.budget.demand) if reading else None
-        if self.pointer is not None:
-            chosen, scores = self.pointer.choose(self.memory([choices.candidates], [reading]), choices, coverage)
+        if selector := self.selector:
+            vectors = self.vectors([choices.candidates], [reading]) if selector.reads_vectors else torch.empty(0)
+            chosen, scores = selector.choose(vectors, choices, coverage)
         else:
             assert coverage is not None
             chosen = coverage_search(coverage, choices, self.config.extractor_beam_size)
@@ -107,7 +104,7 @@ def _pool(reading: Reading, candidates: Sequence[Candidate]) -> Tensor:
     assert states is not None
 
     def mean_states(groups: list[Sequence[int]]) -> Tensor:
-        owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        owners = numbered([len(group) for group in groups])
         return group_mean(states[as_tensor(list(chain(*groups)), states)].float(), as_tensor(owners, states))
 
     kept: list[Sequence[int]] = [[at for at in candidate.positions if at != GENERATED] for candidate in candidates]

@@ -3,11 +3,15 @@
 A *term* is a stem, which is what ROUGE matches. A *bigram* is two terms in a row, with punctuation skipped.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from ..embeddings import number_words
+from ..layers import numbered
 from ..text.words import stem
 
 NUM_FEATURES = 14
@@ -35,8 +39,44 @@ class Terms:
         distinct, numbers = number_words(words)
         terms = number_words(["", *map(stem, distinct)])[1][1:][numbers]
         edges = np.array(bounds) - bounds[0]
-        sentences = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+        sentences = numbered(np.diff(edges))
         return cls(distinct, numbers, terms, _extend(terms, terms, sentences), sentences, edges)
+
+
+class Inputs(NamedTuple):
+    """What the network reads: the `Terms` of several texts end to end. Each text's numbers follow the last one's."""
+
+    distinct_words: list[str]
+    words: np.ndarray
+    terms: np.ndarray
+    bigrams: np.ndarray
+    sentences: np.ndarray
+    features: np.ndarray  # (words, NUM_FEATURES)
+    sizes: np.ndarray  # (4, texts): how many words, terms, bigrams and sentences each has
+
+    @classmethod
+    def of(cls, texts: Sequence[Terms]) -> "Inputs":
+        counts = [(len(t.words), t.terms.max() + 1, t.bigrams.max() + 1, len(t.bounds) - 1) for t in texts]
+        sizes = np.array(counts).T
+
+        def join(name: str, own_sizes: np.ndarray) -> np.ndarray:
+            firsts = own_sizes.cumsum() - own_sizes
+            return np.concatenate([getattr(text, name) + first for text, first in zip(texts, firsts, strict=True)])
+
+        distinct, words = texts[0].distinct_words, join("words", np.array([len(t.distinct_words) for t in texts]))
+        if len(texts) > 1:
+            distinct, numbers = number_words(list(chain.from_iterable(text.distinct_words for text in texts)))
+            words = numbers[words]
+        features = np.concatenate([word_features(text) for text in texts], dtype=np.int32)
+        return cls(
+            distinct,
+            words,
+            join("terms", sizes[1]),
+            join("bigrams", sizes[2]),
+            join("sentences", sizes[3]),
+            features,
+            sizes,
+        )
 
 
 def _extend(ngrams: np.ndarray, terms: np.ndarray, sentences: np.ndarray) -> np.ndarray:

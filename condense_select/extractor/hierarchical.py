@@ -1,6 +1,6 @@
 """The paper's candidate encoder (section 3.2): words, then candidates, then candidate sets, then the document."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import ContextualEmbeddings, StaticEmbeddings
-from ..layers import BiLSTM, as_tensor, group_mean, in_even_rows, length_mask, pad
+from ..layers import BiLSTM, as_tensor, group_mean, in_even_rows, length_mask, numbered, pad
 from ..text.candidate import Candidate
 
 WINDOWS = (3, 4, 5)
@@ -17,23 +17,49 @@ _MAX_WORDS = 100
 _CANDIDATES_AT_ONCE = 512  # bounds the memory of a long document
 
 
-class HierarchicalEncoder(nn.Module):
-    def __init__(self, config: CondenseSelectConfig) -> None:
+class ConvolutionalEncoder(nn.Module):
+    """Encodes each candidate by itself: a temporal convolution, with a maximum over time."""
+
+    def __init__(self, config: CondenseSelectConfig, windows: Sequence[int] = WINDOWS) -> None:
         super().__init__()
         size, contextual = config.extractor_embedding_size, config.extractor_contextual_config
+        self.widest = max(windows)
         self.embeddings = ContextualEmbeddings(contextual) if contextual else StaticEmbeddings(config.vocab_size, size)
         self.mlp = nn.Sequential(nn.Linear(self.embeddings.size, size), nn.ReLU(), nn.Linear(size, size))
-        self.convolutions = nn.ModuleList(nn.Linear(window * size, config.extractor_filters) for window in WINDOWS)
-        local_size = len(WINDOWS) * config.extractor_filters
-        self.lstm = BiLSTM(local_size, config.extractor_hidden_size)
-        self.candidate_size = local_size + 2 * config.extractor_hidden_size
+        self.convolutions = nn.ModuleList(nn.Linear(window * size, config.extractor_filters) for window in windows)
+        self.candidate_size = len(windows) * config.extractor_filters
 
     def forward(self, documents: Sequence[Sequence[Candidate]]) -> Tensor:
-        """Return c = [r; h] for all the documents' candidates, one after another: `(candidates, candidate_size)`."""
-        words = [candidate.words[:_MAX_WORDS] for candidates in documents for candidate in candidates]
-        step = _CANDIDATES_AT_ONCE
-        local = torch.cat([self.read_candidates(words[first : first + step]) for first in range(0, len(words), step)])
+        """Return the vectors of all the documents' candidates, one after another: `(candidates, candidate_size)`."""
+        return encode_in_parts(self.read_candidates, documents)
 
+    def read_candidates(self, candidates: Sequence[Sequence[str]]) -> Tensor:
+        """Return `(candidates, windows * filters)`."""
+        vectors = in_even_rows(self.mlp, self.embeddings(candidates))
+        # Candidates lie end to end, with zeros between them so that no window spans two.
+        gap = self.widest - 1
+        lengths = np.array([len(words) for words in candidates])
+        places = as_tensor(np.arange(lengths.sum()) + gap * numbered(lengths), vectors)
+        rows = len(vectors) + gap * len(lengths)
+        spaced = vectors.new_zeros(rows + gap, vectors.shape[1]).index_copy(0, places, vectors)
+        features = in_even_rows(self._convolve, spaced)
+        firsts = as_tensor(lengths.cumsum() - lengths, vectors)
+        return functional.embedding_bag(places, features, firsts, mode="max").relu()
+
+    def _convolve(self, spaced: Tensor) -> Tensor:
+        windows = torch.cat([spaced.roll(-shift, 0) for shift in range(self.widest)], 1)
+        return torch.cat([layer(windows[:, : layer.in_features]) for layer in self.convolutions], 1)
+
+
+class HierarchicalEncoder(ConvolutionalEncoder):
+    def __init__(self, config: CondenseSelectConfig) -> None:
+        super().__init__(config)
+        self.lstm = BiLSTM(self.candidate_size, config.extractor_hidden_size)
+        self.candidate_size += 2 * config.extractor_hidden_size
+
+    def forward(self, documents: Sequence[Sequence[Candidate]]) -> Tensor:
+        """Return c = [r; h]."""
+        local = super().forward(documents)
         numbers = [np.unique([c.sentence for c in candidates], return_inverse=True)[1] for candidates in documents]
         counts = np.array([own.max() + 1 for own in numbers])
         firsts = counts.cumsum() - counts
@@ -43,19 +69,8 @@ class HierarchicalEncoder(nn.Module):
         context = self.lstm(pad(group_mean(local, sets), mask), lengths)[mask]
         return torch.cat([local, context.index_select(0, sets)], 1)
 
-    def read_candidates(self, candidates: Sequence[Sequence[str]]) -> Tensor:
-        """The temporal convolution, with a maximum over time: `(candidates, windows * filters)`."""
-        vectors = in_even_rows(self.mlp, self.embeddings(candidates))
-        # Candidates lie end to end, with zeros between them so that no window spans two.
-        gap = max(WINDOWS) - 1
-        lengths = np.array([len(words) for words in candidates])
-        places = as_tensor(np.arange(lengths.sum()) + gap * np.repeat(np.arange(len(lengths)), lengths), vectors)
-        rows = len(vectors) + gap * len(lengths)
-        spaced = vectors.new_zeros(rows + gap, vectors.shape[1]).index_copy(0, places, vectors)
-        features = in_even_rows(self._convolve, spaced)
-        firsts = as_tensor(lengths.cumsum() - lengths, vectors)
-        return functional.embedding_bag(places, features, firsts, mode="max").relu()
 
-    def _convolve(self, spaced: Tensor) -> Tensor:
-        windows = torch.cat([spaced.roll(-shift, 0) for shift in range(max(WINDOWS))], 1)
-        return torch.cat([layer(windows[:, : layer.in_features]) for layer in self.convolutions], 1)
+def encode_in_parts(encode: Callable[[list[list[str]]], Tensor], documents: Sequence[Sequence[Candidate]]) -> Tensor:
+    words = [candidate.words[:_MAX_WORDS] for candidates in documents for candidate in candidates]
+    step = _CANDIDATES_AT_ONCE
+    return torch.cat([encode(words[first : first + step]) for first in range(0, len(words), step)])

@@ -3,15 +3,18 @@
 An *action* is `STOP`, or a candidate's number plus one. Each document can have several *episodes* of actions.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..layers import MASKED
+from ..configuration import CondenseSelectConfig
+from ..layers import MASKED, as_tensor, length_mask, pad
 from .budget import Choices, Chosen
 from .coverage import Coverage
+from .selector import Selection, Selector
 
 STOP = 0
 
@@ -73,9 +76,10 @@ class Glimpse(nn.Module):
         return weights.to(keys.dtype) @ keys, last
 
 
-class PointerNetwork(nn.Module):
-    def __init__(self, memory_size: int, hidden_size: int, with_coverage: bool) -> None:
-        super().__init__()
+class PointerNetwork(Selector):
+    def __init__(self, config: CondenseSelectConfig, memory_size: int) -> None:
+        super().__init__(config, memory_size)
+        hidden_size, with_coverage = config.extractor_hidden_size, config.extractor_encoder == "salience"
         self.stop = nn.Parameter(0.1 * torch.randn(memory_size))
         self.glimpse = Glimpse(memory_size, hidden_size)
         self.attention = AdditiveAttention(memory_size, hidden_size)
@@ -83,10 +87,11 @@ class PointerNetwork(nn.Module):
         if with_coverage:  # training starts from greedy coverage search, and learns corrections to it
             nn.init.zeros_(self.attention.score.weight)
 
-    def memory(self, candidates: Tensor, mask: Tensor) -> Memory:
-        """Put the stop vector before `(documents, candidates, size)`."""
-        stop = self.stop.to(candidates.dtype).expand(len(candidates), 1, -1)
-        return Memory(torch.cat([stop, candidates], 1), nn.functional.pad(mask, (1, 0), value=True))
+    def memory(self, vectors: Tensor, counts: Sequence[int]) -> Memory:
+        """Divide `(candidates, size)` among documents, each behind the stop vector."""
+        mask = length_mask(as_tensor(counts, vectors))
+        stop = self.stop.to(vectors.dtype).expand(len(counts), 1, -1)
+        return Memory(torch.cat([stop, pad(vectors, mask)], 1), nn.functional.pad(mask, (1, 0), value=True))
 
     def keys(self, memory: Memory) -> tuple[Tensor, Tensor]:
         return self.glimpse.attention.keys(memory.vectors), self.attention.keys(memory.vectors)
@@ -110,8 +115,9 @@ class PointerNetwork(nn.Module):
             logits = logits + self.coverage_weight * advantages
         return logits, state
 
-    def choose(self, memory: Memory, choices: Choices, coverage: Coverage | None) -> tuple[Chosen, np.ndarray]:
-        """Pick greedily for one document. Also return the highest probability that each candidate had at any step."""
+    def choose(self, vectors: Tensor, choices: Choices, coverage: Coverage | None) -> Selection:
+        """Pick greedily. A candidate's score is the highest probability that it had at any step."""
+        memory = self.memory(vectors, [len(vectors)])
         keys, state, action = self.keys(memory), None, STOP
         covered = coverage and coverage.empty
         chosen: Chosen = ()
@@ -127,11 +133,11 @@ class PointerNetwork(nn.Module):
             highest = np.maximum(highest, logits.flatten()[1:].softmax(0).cpu().numpy())
             number = next(choices.extensions(chosen, scores[1:]), None)
             if number is None:
-                return chosen, highest
+                return Selection(chosen, highest)
             # Stopping must be likelier than going on, however many candidates share the rest of the probability.
             done = scores[STOP] > np.logaddexp.reduce(scores[1:][~np.isin(sentences, sentences[list(chosen)])])
             if done and choices.may_stop(chosen):
-                return chosen, highest
+                return Selection(chosen, highest)
             chosen, action = (*chosen, number), number + 1
             if coverage and covered:
                 covered = coverage.add(covered, number)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ..text.document import Document
-from .features import Terms
+from .features import Inputs, Terms
 from .salience import SalienceEncoder
 
 SECTION_WORDS = 8000  # a long paper. Reading more at once would take memory and leave what training has seen
@@ -42,7 +42,7 @@ def read(encoder: SalienceEncoder, document: Document, keep_states: bool) -> Rea
     for part in parts:
         bounds = document.bounds[part.start : part.stop + 1]
         text = whole if len(parts) == 1 else Terms.of(document.words[bounds[0] : bounds[-1]], bounds)
-        predicted = encoder(text)
+        predicted = encoder(Inputs.of([text]))
         terms, bigrams, aligned, sentences = (logits.detach().sigmoid().cpu().numpy() for logits in predicted[:4])
         terms[0] = bigrams[0] = 0
         columns.append((terms[text.terms], bigrams[text.bigrams], aligned * (text.terms > 0), sentences))

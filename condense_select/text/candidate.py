@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from .document import Document
 from .vocabulary import FUNCTION_WORDS
@@ -56,6 +56,11 @@ class Candidate:
             for first, last in runs(self.positions)
             if self.positions[first] != GENERATED
         ]
+
+
+def first_versions(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Return each sentence's first condensed version, or its original if it has none."""
+    return [list(own)[:2][-1] for _, own in groupby(candidates, lambda candidate: candidate.sentence)]
 
 
 def compression_level(source_length: int, condensed_length: int) -> str:

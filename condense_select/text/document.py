@@ -29,9 +29,10 @@ class Document:
     starts: list[int]
     ends: list[int]
     bounds: list[int]
+    title: str = ""
 
     @classmethod
-    def from_text(cls, text: str, split: str = "sentences") -> "Document":
+    def from_text(cls, text: str, split: str = "sentences", title: str = "") -> "Document":
         if not isinstance(text, str):
             raise TypeError(f"A document must be a string, not {type(text).__name__}")
         if len(text) > MAX_CHARACTERS:
@@ -48,7 +49,8 @@ class Document:
         if lengths.sum() < len(words):  # markers and datelines are in no sentence
             inside = edges.ravel().searchsorted(np.arange(len(words)), side="right") % 2 == 1
             words, starts, ends = list(compress(words, inside.tolist())), starts[inside], ends[inside]
-        return cls(text, normalize(words), starts.tolist(), ends.tolist(), [0, *lengths[lengths > 0].cumsum().tolist()])
+        bounds = [0, *lengths[lengths > 0].cumsum().tolist()]
+        return cls(text, normalize(words), starts.tolist(), ends.tolist(), bounds, title)
 
     @property
     def num_sentences(self) -> int:

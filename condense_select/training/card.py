@@ -1,31 +1,20 @@
 """The model card that a run writes beside its checkpoint."""
 
-from dataclasses import asdict
 from importlib.metadata import version
 
 from datasets import DatasetDict
-from huggingface_hub import ModelCardData
 
 from .. import __version__
+from ..hub import plain_card
 from .arguments import TrainingArguments
 from .objectives.base import Objective
 
-_ABOUT_THE_MACHINE = ("output_dir", "resume_from_checkpoint", "preprocessing_num_workers", "use_cpu")
-
 
 def model_card(objective: Objective, corpus: DatasetDict, arguments: TrainingArguments, best: dict[str, float]) -> str:
-    metadata = ModelCardData(language="en", library_name="transformers", tags=["condense-select", "summarization"])
-    config = objective.model.config
-    settings = {name: value for name, value in asdict(arguments).items() if name not in _ABOUT_THE_MACHINE}
+    settings = arguments.shareable()
     scores = {name: f"{value:.4f}" for name, value in best.items() if name != "step"}
-    return f"""---
-{metadata.to_yaml()}
----
-
-# A {type(objective.model).__name__} for condense-select
-
-Trained with the objective `{type(objective).__name__}`. It needs the `condense_select` package, and has checkpoint
-format {config.format_version}.
+    return f"""{plain_card(objective.model)}
+Trained with the objective `{type(objective).__name__}`.
 
 ## Data
 

@@ -6,10 +6,8 @@ from typing import Any
 
 from datasets import DatasetDict
 
-from .. import resolve_checkpoint
+from .. import load_model
 from ..evaluation.rouge import ROUGE_TYPES, mean_rouge
-from ..extractor.salience import SalienceEncoder
-from ..modeling import CondenseSelectModel
 from .arguments import TrainingArguments
 from .corpora import read_document
 from .loop import check_output_dir, train
@@ -45,8 +43,8 @@ def finetune(
         settings: Fields of `TrainingArguments`, in place of the schedule's.
     """
     check_output_dir(TrainingArguments(output_dir, **settings))
-    model = CondenseSelectModel.from_pretrained(resolve_checkpoint(model_name_or_path))
-    is_dense = isinstance(model.extractor.encoder, SalienceEncoder)
+    model = load_model(model_name_or_path)
+    is_dense = model.extractor.reads_first
     rows = len(corpus["train"])
     schedule: dict[str, Any] = {
         "num_train_epochs": 5 if rows < 500 else 3 if rows < 20_000 else 2,
@@ -57,6 +55,7 @@ def finetune(
         "max_grad_norm": 1.0,
     } | settings
     steps = schedule["num_train_epochs"] * rows / schedule["per_device_train_batch_size"]
+    steps = schedule.get("max_steps") or steps
     schedule.setdefault("eval_steps", math.ceil(steps / _VALIDATIONS))
     arguments = TrainingArguments(output_dir, **schedule)
 

@@ -76,7 +76,7 @@ class ActorCritic(PointerObjective):
         returns, taken = np.zeros(actions.shape, np.float32), np.zeros(actions.shape, bool)
         for number, episodes in enumerate(actions.tolist()):
             for episode, own in enumerate(episodes):
-                sentences = [batch.candidates[number][action - 1].text for action in own[: own.index(STOP)]]
+                sentences = [batch.written[number][action - 1].text for action in own[: own.index(STOP)]]
                 rewards = marginal_rewards(sentences, references[number])
                 returns[number, episode, : len(rewards)] = discounted_returns(rewards, self.discount)
                 taken[number, episode, : len(rewards)] = True

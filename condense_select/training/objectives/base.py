@@ -22,6 +22,7 @@ class Objective(nn.Module):
     greater_is_better: ClassVar[bool] = False
 
     model: CondenseSelectPreTrainedModel
+    share_done = 0.0  # of the run, which the loop keeps up to date
 
     def prepare(self, pairs: Dataset, num_proc: int | None) -> Dataset:
         """Turn rows of `corpora.prepare_pairs` into labelled rows. Batches group rows of like `length`, if given."""
@@ -30,13 +31,18 @@ class Objective(nn.Module):
     def prepare_validation(self, pairs: Dataset, num_proc: int | None) -> Dataset:
         return self.prepare(pairs, num_proc)
 
-    def forward(self, rows: list[Row]) -> Tensor:
+    @staticmethod
+    def collate(rows: list[Row]) -> Any:
+        """Make the batch that `forward` takes. It may run in a worker process, far from the model."""
+        return rows
+
+    def forward(self, rows: Any) -> Tensor:
         """Return the batch's mean loss. All gradients must flow through here, or processes drift apart."""
         raise NotImplementedError
 
     def validate(self, rows: list[Row]) -> dict[str, float]:
         """Return figures that are means over the rows."""
-        return {"loss": float(self(rows))}
+        return {"loss": float(self(self.collate(rows)))}
 
 
 def summary_figures(summaries: Sequence[Sequence[Candidate | SummarySentence]], rows: list[Row]) -> dict[str, float]:

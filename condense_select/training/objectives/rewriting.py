@@ -1,5 +1,7 @@
 """Maximum likelihood for the rewriting abstractor, on sentence pairs aligned by ROUGE-L recall (section 3.1)."""
 
+from functools import partial
+
 from datasets import Dataset
 from torch import Tensor
 
@@ -8,6 +10,7 @@ from ...abstractors.rewriting import CompressionControllableAbstractor
 from ...text.candidate import LEVELS, compression_level
 from ...text.document import Document
 from ...text.words import stems
+from ..caching import map_rows
 from ..labels import reference_sentences, rouge_l_recall, secondary_source_sentence, source_sentence
 from .base import Objective, Row
 
@@ -27,15 +30,8 @@ class RewritingLikelihood(Objective):
         self.min_recall = min_recall
 
     def prepare(self, pairs: Dataset, num_proc: int | None) -> Dataset:
-        return pairs.map(
-            _sentence_pairs,
-            batched=True,
-            input_columns=["text", "split", "summary"],
-            fn_kwargs={"min_recall": self.min_recall, "max_words": self.model.config.abstractor_max_words},
-            remove_columns=pairs.column_names,
-            num_proc=num_proc,
-            desc="Aligning sentences",
-        )
+        settings = (self.min_recall, self.model.config.abstractor_max_words)
+        return map_rows(pairs, partial(sentence_pairs, *settings), "Aligning sentences", num_proc, depends_on=settings)
 
     def forward(self, rows: list[Row]) -> Tensor:
         sources, secondaries, targets = (
@@ -50,8 +46,13 @@ class RewritingLikelihood(Objective):
         return sum(losses[1:], losses[0]) / len(losses)
 
 
-def _sentence_pairs(
-    texts: list[str], splits: list[str], summaries: list[str], min_recall: float, max_words: int
+def with_full_stop(words: list[str]) -> list[str]:
+    """Bullet points often lack the one that a summary sentence needs."""
+    return words if words[-1] in ".!?" else [*words, "."]
+
+
+def sentence_pairs(
+    min_recall: float, max_words: int, texts: list[str], splits: list[str], summaries: list[str]
 ) -> dict[str, list]:
     pairs: dict[str, list] = {"source": [], "secondary": [], "target": [], "length": []}
     for text, split, summary in zip(texts, splits, summaries, strict=True):
@@ -66,7 +67,6 @@ def _sentence_pairs(
             secondary = secondary_source_sentence(stemmed, source, reference)
             pairs["source"].append(" ".join(sentences[source]))
             pairs["secondary"].append("" if secondary is None else " ".join(sentences[secondary]))
-            # Bullet points often lack the full stop that a summary sentence needs.
-            pairs["target"].append(" ".join(target if target[-1] in ".!?" else [*target, "."]))
+            pairs["target"].append(" ".join(with_full_stop(target)))
             pairs["length"].append(len(sentences[source]))
     return pairs

@@ -1,5 +1,7 @@
 """Teaches the span scorer the spans that `safe_spans` marks. Only this objective needs spaCy."""
 
+from functools import partial
+
 import torch
 from datasets import Dataset
 from torch import Tensor
@@ -10,6 +12,7 @@ from ...abstractors.deletion import SpanDeletionAbstractor
 from ...layers import MASKED
 from ...text.document import Document
 from ...text.words import WORD, split_words, stems
+from ..caching import map_rows
 from ..labels import dense_labels, reference_sentences
 from ..safe_spans import safe_spans
 from .base import Objective, Row
@@ -31,16 +34,8 @@ class SafeSpanLikelihood(Objective):
         self.model, self.parser = model, parser
 
     def prepare(self, pairs: Dataset, num_proc: int | None) -> Dataset:
-        return pairs.map(
-            _label_sentences,
-            batched=True,
-            batch_size=2000,
-            input_columns=["text", "split", "summary"],
-            fn_kwargs={"parser": self.parser},
-            remove_columns=pairs.column_names,
-            num_proc=num_proc,
-            desc="Parsing",
-        )
+        label = partial(_label_sentences, self.parser)
+        return map_rows(pairs, label, "Parsing", num_proc, depends_on=self.parser, batch_size=2000)
 
     def forward(self, rows: list[Row]) -> Tensor:
         return self._loss(*self._logits_and_labels(rows))
@@ -64,7 +59,7 @@ class SafeSpanLikelihood(Objective):
         return binary_cross_entropy_with_logits(logits, labels, real, reduction="sum") / len(logits)
 
 
-def _label_sentences(texts: list[str], splits: list[str], summaries: list[str], parser: str) -> dict[str, list]:
+def _label_sentences(parser: str, texts: list[str], splits: list[str], summaries: list[str]) -> dict[str, list]:
     import spacy  # an optional dependency
 
     sentences = []
