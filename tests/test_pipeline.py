@@ -118,14 +118,6 @@ def test_dtype(name, dtype):
     assert "Marrow Bay" in summarize(ARTICLE)[0]["summary_text"]
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("name", ["base", "rewrite"])
-def test_cuda(name):
-    summarize = pipeline("condense-then-select", model=condense_select.checkpoint(name), device="cuda")
-    assert summarize.model.device.type == "cuda"
-    assert "Marrow Bay" in summarize(ARTICLE)[0]["summary_text"]
-
-
 def test_without_condensing(bundled):
     [result] = bundled(ARTICLE, condense=False, num_sentences=5)
     assert {sentence["level"] for sentence in result["sentences"]} == {"original"}

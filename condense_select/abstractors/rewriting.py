@@ -1,7 +1,8 @@
 """The paper's abstractors (section 3.1), which rewrite a sentence with a pointer-generator network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 import torch
 from torch import nn
@@ -9,6 +10,7 @@ from torch import nn
 from ..configuration import REWRITING_NETWORKS, CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
 from ..text.candidate import LEVELS, Candidate, compression_level
+from ..text.document import Document
 from .base import MAX_SOURCE_WORDS, Abstractor, Request
 from .beam_search import NUM_SPECIAL, diverse_beam_search
 from .pointer_generator import PointerGenerator
@@ -42,17 +44,17 @@ class CompressionControllableAbstractor(Abstractor):
             ]
             sources = [[requests[number][0].words[at] for at in positions] for number, positions in inputs]
             for (number, positions), beams in zip(inputs, self.generate_words(sources, variant), strict=True):
-                document, sentence, _ = requests[number]
                 for level, beam in zip(LEVELS, beams, strict=False):
-                    faithful = []
-                    for words in beam:
-                        if variant != "compression-control":
-                            level = compression_level(len(document.positions(sentence)), len(words))
-                        traced = trace(words, document.words, positions)
-                        candidate = Candidate.condensed(document, sentence, words, traced, level)
-                        if not self.config.abstractor_checks or is_faithful(candidate, document):
-                            faithful.append(candidate)
-                    versions[number] += self._pick(variant, faithful)
+                    versions[number] += self._pick(
+                        variant,
+                        beam,
+                        partial(
+                            self._accept,
+                            *requests[number][:2],
+                            positions,
+                            level if variant == "compression-control" else None,
+                        ),
+                    )
         return versions
 
     @property
@@ -62,10 +64,20 @@ class CompressionControllableAbstractor(Abstractor):
             return config.abstractor_beam_size
         return config.abstractor_top_k if "top-k" in variants else 1
 
-    def _pick(self, variant: str, ranked: list[Candidate]) -> list[Candidate]:
-        if variant == "long-short" and ranked:
-            return [max(ranked, key=lambda c: len(c.words)), min(ranked, key=lambda c: len(c.words))]
-        return ranked[: self.config.abstractor_top_k if variant == "top-k" else 1]
+    def _accept(
+        self, document: Document, sentence: int, source: list[int], level: str | None, words: list[str]
+    ) -> Candidate | None:
+        level = level or compression_level(len(document.positions(sentence)), len(words))
+        candidate = Candidate.condensed(document, sentence, words, trace(words, document.words, source), level)
+        return candidate if not self.config.abstractor_checks or is_faithful(candidate, document) else None
+
+    def _pick(
+        self, variant: str, beam: list[list[str]], accept: Callable[[list[str]], Candidate | None]
+    ) -> list[Candidate]:
+        """Hypotheses are traced and checked only until enough have passed."""
+        orders = [sorted(beam, key=len, reverse=True), sorted(beam, key=len)] if variant == "long-short" else [beam]
+        count = self.config.abstractor_top_k if variant == "top-k" else 1
+        return [candidate for order in orders for candidate in islice(filter(None, map(accept, order)), count)]
 
     @torch.no_grad()
     def generate_words(self, sources: Sequence[Sequence[str]], variant: str) -> list[list[list[list[str]]]]:

@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from transformers.utils import logging
 
 from .. import __version__
-from . import summarize
+from . import evaluate, summarize
+from .common import complain
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="condense-select", description="Fast, traceable summaries.")
     parser.add_argument("--version", action="version", version=__version__)
-    summarize.add_command(parser.add_subparsers(required=True, metavar="COMMAND"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    summarize.add_command(commands)
+    evaluate.add_command(commands)
     arguments = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as the input is, whatever the locale
@@ -26,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (OSError, ValueError) as error:
-        summarize.complain(error)
+        complain(error)
         return 1
     except KeyboardInterrupt:
         return 130

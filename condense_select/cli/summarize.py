@@ -3,14 +3,12 @@
 import argparse
 import json
 import sys
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from .. import CondenseThenSelectPipeline, Report, load_model
-from ..options import SummaryOptions
+from .. import Report
 from ..readers.documents import FORMATS, format_of, read_document
-from ..text.splitting import SPLIT_MODES
+from .common import add_summary_flags, complain, load_pipeline, printable, summary_options
 
 
 def add_command(commands: Any) -> None:
@@ -23,16 +21,9 @@ def add_command(commands: Any) -> None:
     parser.add_argument("--model", default="base", help="base, rewrite, a baseline, a folder or a hub name.")
     parser.add_argument("--device", help="For example cpu or cuda:0. By default a GPU, if there is one.")
 
-    summary = parser.add_argument_group("the summary")
-    summary.add_argument("--max-words", type=int, metavar="N", help="At most this many words.")
-    summary.add_argument("--num-sentences", type=int, metavar="N", help="Exactly this many sentences.")
-    summary.add_argument("--ratio", type=float, help="Fill this share of the document's words, from 0 to 1.")
-    summary.add_argument("--max-length", type=int, metavar="N", help="At most this many tokens.")
-    summary.add_argument("--min-length", type=int, metavar="N", help="At least this many tokens.")
-    summary.add_argument("--no-condense", dest="condense", action="store_false", help="Only whole source sentences.")
-    summary.add_argument("--return-candidates", action="store_true", help="With --json, add every candidate.")
-    summary.add_argument("--split", choices=SPLIT_MODES, default="sentences", help="lines: each is one sentence.")
-    summary.add_argument("--title", help="The document's title, which the teaser baseline uses.")
+    parser.add_argument("--return-candidates", action="store_true", help="With --json, add every candidate.")
+    parser.add_argument("--title", help="The document's title, which the teaser baseline uses.")
+    add_summary_flags(parser)
 
     corpus = parser.add_argument_group("a corpus")
     corpus.add_argument(
@@ -46,8 +37,7 @@ def add_command(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = {field.name: getattr(arguments, field.name) for field in fields(SummaryOptions)}
-    SummaryOptions(**options)
+    options = summary_options(arguments)
     if arguments.return_candidates and not arguments.json:
         raise ValueError("--return-candidates needs --json")
     if arguments.corpus:
@@ -94,26 +84,9 @@ def _summarize_files(arguments: argparse.Namespace, options: dict[str, Any]) -> 
             print(json.dumps({"file": name, **result} | ({} if kind == "text" else {"source_text": text})))
         else:
             heading = f"==> {name} <==\n" if len(names) > 1 else ""
-            print(_printable(heading + result["summary_text"]))
+            print(printable(heading + result["summary_text"]))
     return int(failures > 0)
-
-
-def load_pipeline(name: str, device: Any) -> CondenseThenSelectPipeline:
-    model = load_model(name)
-    try:
-        return CondenseThenSelectPipeline(model, device=device)
-    except (RuntimeError, AssertionError) as error:  # what torch raises for a device that it lacks
-        raise ValueError(f"Cannot use the device {device}: {error}") from error
-
-
-def complain(message: object) -> None:
-    print(_printable(f"condense-select: {message}"), file=sys.stderr)
 
 
 def _exists(name: str) -> bool:
     return Path(name).exists()
-
-
-def _printable(text: str) -> str:
-    """Keep a document's control characters from reaching the terminal as commands."""
-    return text.translate({code: "\ufffd" for code in (*range(32), *range(127, 160)) if code != ord("\n")})

@@ -1,5 +1,7 @@
 """ROUGE as an `evaluate` metric that loads offline."""
 
+from typing import Any
+
 import datasets
 import evaluate
 
@@ -11,10 +13,20 @@ class Rouge(evaluate.Metric):
     def _info(self) -> evaluate.MetricInfo:
         text = datasets.Value("string")
         return evaluate.MetricInfo(
-            description="Mean ROUGE-1, ROUGE-2 and ROUGE-Lsum F1. Texts hold one sentence a line.",
+            description="Mean ROUGE, by default F1 of ROUGE-1, -2 and -Lsum. Texts hold one sentence a line.",
             citation="Lin (2004). ROUGE: A Package for Automatic Evaluation of Summaries.",
-            features=datasets.Features({"predictions": text, "references": text}),
+            features=datasets.Features({"predictions": text, "references": datasets.List(text)}),
         )
 
-    def _compute(self, predictions: list[str], references: list[str], use_stemmer: bool = True) -> dict[str, float]:
-        return mean_rouge(predictions, references, use_stemmer)
+    # `evaluate` takes the first row's type for all rows, and would turn a later list into its `str`.
+    def add_batch(self, *, predictions: Any = None, references: Any = None, **kwargs: Any) -> None:
+        lists = [[own] if isinstance(own, str) else own for own in references]
+        super().add_batch(predictions=predictions, references=lists, **kwargs)
+
+    def add(self, *, prediction: Any = None, reference: Any = None, **kwargs: Any) -> None:
+        self.add_batch(
+            predictions=[kwargs.get("predictions", prediction)], references=[kwargs.get("references", reference)]
+        )
+
+    def _compute(self, predictions: list[str], references: list[list[str]], **options: Any) -> dict[str, float]:
+        return mean_rouge(predictions, references, **options)

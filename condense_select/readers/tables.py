@@ -26,11 +26,20 @@ class Row(NamedTuple):
     problem: str | None
 
 
-def read_rows(name: str, column: Sequence[str], config: str | None = None, split: str | None = None) -> Iterator[Row]:
+def read_rows(
+    name: str,
+    column: Sequence[str],
+    config: str | None = None,
+    split: str | None = None,
+    usual_split: str | None = None,
+    is_text: bool = True,
+) -> Iterator[Row]:
     """Open a file, a folder or a hub data set. A missing file or column raises here, before any row is used.
 
     Args:
         column: The names that the column of text may have, the likeliest first.
+        usual_split: The split to take if none is named and there are several.
+        is_text: Whether a row whose cell is not text is a bad row.
     """
     suffix = Path(name).suffix.lower()
     if suffix in (".jsonl", ".ndjson", ".json"):
@@ -42,7 +51,7 @@ def read_rows(name: str, column: Sequence[str], config: str | None = None, split
     elif Path(name).is_file():
         raise ValueError(f"{name}: a corpus file must end in .jsonl, .csv, .tsv or .parquet")
     else:
-        records = _data_set(name, config, split)
+        records = _data_set(name, config, split, usual_split)
     try:
         opening = list(islice(records, _ROWS_TO_FIND_COLUMN))
     except OSError as error:
@@ -51,6 +60,8 @@ def read_rows(name: str, column: Sequence[str], config: str | None = None, split
     if not readable:
         raise ValueError(f"{name}: " + (f"{opening[0][0]}: {opening[0][2]}" if opening else "has no rows"))
     require_column(dict.fromkeys(chain(*readable)), column, name)
+    if not is_text:
+        return (Row(place, values, "", problem) for place, values, problem in chain(opening, records))
     return (_row(*record, column) for record in chain(opening, records))
 
 
@@ -179,14 +190,15 @@ def _parquet(name: str) -> Iterator[Record]:
         raise ValueError(f"{name}: {error}") from error
 
 
-def _data_set(name: str, config: str | None, split: str | None) -> Iterator[Record]:
+def _data_set(name: str, config: str | None, split: str | None, usual_split: str | None) -> Iterator[Record]:
     from datasets import load_dataset
 
     splits = load_dataset(name, config, streaming=True)
-    if split is None and len(splits) == 1:
-        [split] = splits
+    if split is None:
+        split = next(iter(splits)) if len(splits) == 1 else usual_split
     if split not in splits:
-        raise ValueError(f"{name}: choose one of its splits, {list(splits)}, with --corpus-split")
+        flag = "--data-split" if usual_split else "--corpus-split"
+        raise ValueError(f"{name}: choose one of its splits, {list(splits)}, with {flag}")
     yield from _numbered(splits[split].decode(False) if splits[split].features else splits[split])
 
 

@@ -30,8 +30,10 @@ def new_stage(
     if transformer is None:
         raise ValueError(f"{encoder} has no transformer to take word vectors from")
     _check_names(fields)
+    if len(source.tokenizer) > transformer.config.vocab_size:  # BART's mask token has no vector
+        transformer.resize_token_embeddings(len(source.tokenizer), mean_resizing=False)
     if contextual:
-        fields["extractor_contextual_config"] = {**transformer.config.to_dict(), "_name_or_path": ""}
+        fields["extractor_contextual_config"] = {**transformer.config.to_dict(), "_name_or_path": "", "dtype": None}
 
     set_seed(seed)
     model = stage(CondenseSelectConfig(vocab_size=transformer.config.vocab_size, **fields))
@@ -47,7 +49,7 @@ def reconfigure(model: Stage, seed: int = 0, **fields: Any) -> Stage:
     set_seed(seed)
     changed = type(model)(CondenseSelectConfig(**model.config.to_dict() | fields))
     missing = changed.load_state_dict(model.state_dict(), strict=False).missing_keys
-    if untrained := [name for name in missing if "pointer." not in name]:
+    if untrained := [name for name in missing if "pointer." not in name and "ranker." not in name]:
         raise ValueError(f"The new config needs weights that the model lacks, such as {untrained[0]}")
     assert model.tokenizer is not None
     return changed.set_tokenizer(model.tokenizer).eval()
