@@ -49,11 +49,14 @@ def resolve_checkpoint(name_or_path: str) -> str:
 
 def load_model(name_or_path: str) -> CondenseSelectModel:
     """Load a bundled checkpoint, a folder, a hub model, or a baseline that needs no training, such as "textrank"."""
-    if name_or_path not in _bundled() and "/" not in name_or_path and not Path(name_or_path).exists():
-        from . import baselines
+    if name_or_path not in _bundled() and "/" not in name_or_path and not Path(name_or_path, "config.json").exists():
+        from .baselines import SYSTEMS, ready_system
 
-        if name_or_path in baselines.SYSTEMS:
-            return baselines.ready_system(name_or_path)
+        if name_or_path not in SYSTEMS:
+            raise ValueError(
+                f"{name_or_path} is no checkpoint's folder, nor one of {', '.join([*_bundled(), *SYSTEMS])}"
+            )
+        return ready_system(name_or_path)
     return CondenseSelectModel.from_pretrained(resolve_checkpoint(name_or_path))
 
 

@@ -8,11 +8,14 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from .layers import as_tensor, group_mean, in_even_rows, length_mask, numbered, pad
 
 _CACHED_WORDS = 1 << 17
+# Not cuDNN's, which makes a plan for each new shape.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class WordPieces(nn.Module):
@@ -149,7 +152,8 @@ class ContextualEmbeddings(nn.Module):
         lengths = torch.tensor(sizes, device=self.transformer.device)
         mask = length_mask(lengths + len(opening) + len(closing))
         ids = np.fromiter(chain.from_iterable(opening + window + closing for window in windows), np.int64)
-        states = self.transformer(input_ids=pad(as_tensor(ids, mask), mask), attention_mask=mask).last_hidden_state
+        with sdpa_kernel(_ATTENTION_KERNELS):
+            states = self.transformer(input_ids=pad(as_tensor(ids, mask), mask), attention_mask=mask).last_hidden_state
         return states[:, len(opening) : len(opening) + max(sizes)][length_mask(lengths)].split(sizes)
 
 

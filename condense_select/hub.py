@@ -38,6 +38,7 @@ def push(
     token: bool | str | None = None,
     tags: list[str] | None = None,
     max_shard_size: int | str = "50GB",
+    commit_message: str | None = None,
     **commit: Any,
 ) -> CommitInfo:
     """Upload the model in one commit. Without a card of its own, it leaves the repository's text as it is."""
@@ -48,8 +49,8 @@ def push(
         page = ModelCard(card or Path(api.hf_hub_download(repo_id, "README.md")).read_text(encoding="utf-8"))
     except EntryNotFoundError:
         page = plain
-    page.data.library_name, page.data.pipeline_tag = plain.data.library_name, plain.data.pipeline_tag
-    page.data.tags = list(dict.fromkeys([*(page.data.tags or []), *plain.data.tags, *(tags or [])]))
+    page.data["library_name"], page.data["pipeline_tag"] = plain.data["library_name"], plain.data["pipeline_tag"]
+    page.data["tags"] = list(dict.fromkeys([*(page.data["tags"] or []), *plain.data["tags"], *(tags or [])]))
 
     revision = commit.get("revision")
     if revision and not revision.startswith("refs/pr") and not commit.get("create_pr"):
@@ -58,6 +59,4 @@ def push(
         model.save_pretrained(folder, max_shard_size=max_shard_size)
         page.save(Path(folder) / "README.md")
         files = [CommitOperationAdd(file.name, file) for file in sorted(Path(folder).iterdir())]
-        return api.create_commit(
-            repo_id, files, **commit | {"commit_message": commit.get("commit_message") or "Upload model"}
-        )
+        return api.create_commit(repo_id, files, commit_message=commit_message or "Upload model", **commit)

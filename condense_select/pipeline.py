@@ -87,7 +87,7 @@ class CondenseThenSelectPipeline(Pipeline):
                 kwargs[new] = kwargs[old]
         return {}, {name: value for name, value in kwargs.items() if name not in (*_WITHOUT_EFFECT, *_RENAMED)}, {}
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         return self.model.push_to_hub(repo_id, **options)
 
     def preprocess(self, texts: list[str]) -> list[str]:  # type: ignore[override]

@@ -61,13 +61,12 @@ class CondenseSelectPreTrainedModel(PreTrainedModel):
             model.card = card.read_text(encoding="utf-8", errors="replace")
         return (model, info) if output_loading_info else model
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Takes transformers' options. A new repository is private unless `private=False`."""
-        return push(
-            self, self.card, repo_id, **options | {"tags": [*(self.model_tags or []), *(options.get("tags") or [])]}
-        )
+        options["tags"] = [*(self.model_tags or []), *(options.get("tags") or [])]
+        return push(self, self.card, repo_id, **options)
 
-    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:  # type: ignore[override]
+    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:
         if push_to_hub:  # transformers would leave out the tokenizer
             repo_id = kwargs.pop("repo_id", Path(save_directory).resolve().name)
             options = {name: kwargs.pop(name) for name in _PUSH_OPTIONS if name in kwargs}

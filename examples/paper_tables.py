@@ -108,16 +108,17 @@ def budget(options, corpus):
 
 def training_pairs(options, corpus, rows):
     source = CorpusArguments(
-        getattr(options, corpus),
+        [getattr(options, corpus)],
         dataset_config_name=getattr(options, f"{corpus}_config"),
         max_train_samples=rows,
-        max_eval_samples=100 if corpus == "news" else 30,
+        max_eval_samples=150 if corpus == "news" else 30,
     )
     return load_corpus(source)
 
 
 def test_pairs(options, corpus):
-    rows = load_dataset(getattr(options, corpus)[0], getattr(options, f"{corpus}_config"), split="test").shuffle(seed=0)
+    name = (corpus == "news" and options.news_test) or getattr(options, corpus)
+    rows = load_dataset(name, getattr(options, f"{corpus}_config"), split="test").shuffle(seed=0)
     rows = prepare_pairs(rows.select(range(min(budget(options, corpus)[2], len(rows)))))
     return [Pair(row["text"], row["split"], [row["summary"]]) for row in rows]
 
@@ -133,7 +134,7 @@ def train_abstractor(options, corpus):
     names = sorted({name for run in RUNS[corpus].values() for name in run["abstractor_variants"]})
     fields = variants(*names) | {"abstractor_checks": False, "abstractor_max_words": 40 if corpus == "news" else 50}
     abstractor = new_stage(CompressionControllableAbstractor, options.encoder, **fields | options.config)
-    pairs = training_pairs(options, corpus, 3 * options.train_rows)
+    pairs = training_pairs(options, corpus, 5 * options.train_rows)
     folder = options.output_dir / corpus / "abstractor"
     fit(RewritingLikelihood(abstractor), pairs, folder, options.abstractor_steps, 64, **MUON)
 
@@ -177,16 +178,15 @@ def report(options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--news", nargs="+", help="CNN/DailyMail, as hub names or folders. The first gives the test rows."
-    )
-    parser.add_argument("--papers", nargs="+", help="Long documents for Table 6.")
+    parser.add_argument("--news", help="CNN/DailyMail, as a hub name or a folder.")
+    parser.add_argument("--news_test", help="Another source of its test split.")
+    parser.add_argument("--papers", help="Long documents for Table 6.")
     parser.add_argument("--news_config", help="3.0.0 for abisee/cnn_dailymail.")
     parser.add_argument("--papers_config", help="document for ccdv/pubmed-summarization.")
     parser.add_argument("--output_dir", type=Path, required=True)
-    parser.add_argument("--train_rows", type=int, default=6000, help="From each news corpus. Papers get an eighth.")
+    parser.add_argument("--train_rows", type=int, default=5000, help="Of news. Papers get an eighth.")
     parser.add_argument("--test_rows", type=int, default=1000, help="Of news. Papers get a fifth.")
-    parser.add_argument("--abstractor_steps", type=int, default=1200)
+    parser.add_argument("--abstractor_steps", type=int, default=800)
     parser.add_argument("--jobs", type=int, default=2, help="Runs at once, each on one thread.")
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
     parser.add_argument("--config", type=json.loads, default={}, help="Config fields for every run, as a JSON object.")

@@ -52,6 +52,13 @@ def test_every_objective_trains(make_model, make_stage, corpus, tmp_path, precis
         assert after.is_cuda and after.isfinite().all() and not torch.equal(after.cpu(), before), name
 
 
+def test_a_run_resumes_with_every_weight(make_model, corpus, tmp_path):
+    trained, resumed = (ExtractionLikelihood(make_model()) for _ in range(2))
+    for objective in (trained, resumed):
+        train(objective, corpus, TrainingArguments(str(tmp_path), resume_from_checkpoint=True, max_steps=3))
+    assert all(torch.equal(weight, resumed.state_dict()[name]) for name, weight in trained.state_dict().items())
+
+
 def test_fine_tuning(corpus, tmp_path):
     scores = finetune(corpus, str(tmp_path), num_train_epochs=20)
     assert scores.after["rouge"] > scores.before["rouge"]

@@ -5,15 +5,19 @@ import sys
 
 import pytest
 import torch
-from datasets import Dataset
-from samples import PAIRS, ROOT, TINY
+from datasets import Dataset, DatasetDict, concatenate_datasets
+from samples import ARTICLE, PAIRS, ROOT, TINY
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from transformers import pipeline
 
 from condense_select import CandidateExtractor, CondenseSelectModel, SpanDeletionAbstractor
+from condense_select.extractor.features import Inputs, Terms
+from condense_select.text.document import Document
 from condense_select.training import (
     ActorCritic,
     CorpusArguments,
     DenseSupervision,
+    Distillation,
     ExtractionLikelihood,
     SafeSpanLikelihood,
     TrainingArguments,
@@ -59,6 +63,77 @@ def test_the_salience_encoder_overfits(make_stage, corpus, tmp_path):
         make_stage(SpanDeletionAbstractor), CandidateExtractor.from_pretrained(tmp_path)
     )
     assert selected(pipeline("condense-then-select", model=model)) == SOURCES
+
+
+def test_a_student_learns_from_its_teacher_and_not_from_the_references(make_stage, corpus, tmp_path):
+    fields = {"extractor_encoder": "salience", "extractor_selector": "coverage"}
+    settings = {"optim": "muon", "lr_scheduler_type": "linear", "learning_rate": 0.03}
+    teacher = make_stage(CandidateExtractor, contextual=True, **fields)
+    before = teacher.encoder.embeddings.transformer.encoder.layer[0].output.dense.weight.clone()
+    train(DenseSupervision(teacher), corpus, arguments(tmp_path / "teacher", 50, **settings))
+    moved = (teacher.encoder.embeddings.transformer.encoder.layer[0].output.dense.weight - before).abs().max()
+    assert 0 < moved < 50 * 5e-5  # at its own, lower rate
+
+    misleading = corpus["train"].map(lambda row: {"summary": "Gulls barked."})
+    student = Distillation(make_stage(CandidateExtractor, **fields), str(tmp_path / "teacher"))
+    rows = DatasetDict(train=misleading, validation=corpus["validation"])
+    train(student, rows, arguments(tmp_path / "student", 50, dataloader_num_workers=1, **settings))
+    model = CondenseSelectModel.from_stages(make_stage(SpanDeletionAbstractor), student.model)
+    assert selected(pipeline("condense-then-select", model=model)) == SOURCES
+
+
+@pytest.mark.parametrize("contextual", [False, True])
+def test_texts_in_one_batch_are_read_as_each_alone(make_stage, contextual):
+    encoder = make_stage(CandidateExtractor, contextual, extractor_encoder="salience").encoder
+    documents = map(Document.from_text, [ARTICLES[0], "Yes.", ARTICLE])
+    texts = [Terms.of(document.words, document.bounds) for document in documents]
+    alone = [encoder(Inputs.of([text])) for text in texts]
+    for together, *each in zip(encoder(Inputs.of(texts)), *alone, strict=True):
+        assert torch.allclose(together, torch.cat(each), atol=1e-4)
+
+
+def test_accumulated_batches_make_the_update_of_one_large_batch(make_stage, corpus, tmp_path):
+    def gradients(name, size, **changes):
+        objective, seen = DenseSupervision(make_stage(CandidateExtractor, extractor_encoder="salience")), []
+        objective.train = lambda mode=True: objective  # no dropout
+        objective.model.encoder.norm.weight.register_hook(seen.append)
+        settings = {"per_device_train_batch_size": size, "mixed_precision": "no"}
+        train(objective, corpus, arguments(tmp_path / name, 1, **settings, **changes))
+        return sum(seen)
+
+    assert torch.allclose(gradients("one", 4), gradients("four", 1, gradient_accumulation_steps=4), atol=1e-5)
+
+
+def test_a_tracker_gets_the_figures_and_a_missing_one_is_named(make_model, corpus, tmp_path):
+    history = train(ExtractionLikelihood(make_model()), corpus, arguments(tmp_path, 10, report_to="tensorboard"))
+    events = EventAccumulator(str(tmp_path / "condense-select")).Reload()
+    assert [event.value for event in events.Scalars("eval/rouge")] == pytest.approx([own["rouge"] for own in history])
+    assert [event.step for event in events.Scalars("train/loss")] == [10]
+    with pytest.raises(ValueError, match="swanlab, which is not installed"):
+        train(ExtractionLikelihood(make_model()), corpus, arguments(tmp_path / "other", 1, report_to=["swanlab"]))
+
+
+def test_resuming_takes_a_truth_value_or_the_runs_folder(tmp_path):
+    def resumes(value):
+        return TrainingArguments(str(tmp_path), resume_from_checkpoint=value).resumes
+
+    assert all(map(resumes, [True, "true", str(tmp_path), tmp_path / "state-10"]))
+    assert not any(map(resumes, [None, False, "False"]))
+    with pytest.raises(ValueError, match="output_dir must be elsewhere"):
+        resumes("elsewhere")
+
+
+def test_a_documents_references_all_go_to_one_split(tmp_path):
+    rows = [{"text": pair["article"], "summaries": [*pair["summary"].splitlines(), ""]} for pair in PAIRS]
+    (tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    splits = load_corpus(CorpusArguments(train_file=str(tmp_path / "pairs.jsonl")))
+    assert (len(splits["train"]), len(splits["validation"])) == (6, 2)
+    assert set(splits["train"]["text"]).isdisjoint(splits["validation"]["text"])
+
+
+def test_workers_prepare_the_same_candidates(make_model, corpus):
+    objective, pairs = ExtractionLikelihood(make_model("deletion")), concatenate_datasets([corpus["train"]] * 33)
+    assert objective.prepare(pairs, 2)[:] == objective.prepare(pairs, None)[:]
 
 
 def test_the_span_scorer_overfits(make_stage):
@@ -116,10 +191,36 @@ def test_an_output_folder_in_use_is_refused(make_model, corpus, tmp_path):
         train(ExtractionLikelihood(make_model()), corpus, arguments(tmp_path, 1))
 
 
-def test_two_processes_keep_equal_weights(make_model, tmp_path):
+def accelerate(config, *flags):
+    file = ROOT / "examples" / "accelerate" / config
+    return [
+        "accelerate.commands.launch",
+        "--config_file",
+        file,
+        "--num_processes=2",
+        "--main_process_port=29632",
+        *flags,
+    ]
+
+
+LAUNCHERS = {
+    "torchrun": [["torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1", "--master_port=29631"]],
+    "two machines": [
+        accelerate("several_machines.yaml", "--main_process_ip=127.0.0.1", f"--machine_rank={rank}") for rank in (0, 1)
+    ],
+}
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_two_processes_keep_equal_weights(make_model, tmp_path, launcher):
     make_model().save_pretrained(tmp_path / "start")
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1"]
-    subprocess.run([*launch, "--master_port=29631", ROOT / "tests/two_processes.py", tmp_path], check=True, timeout=200)
+    script = [ROOT / "tests/two_processes.py", tmp_path]
+    running = [subprocess.Popen([sys.executable, "-m", *command, *script]) for command in LAUNCHERS[launcher]]
+    try:
+        assert not any(process.wait(200) for process in running)
+    finally:
+        for process in running:
+            process.terminate()
 
     before = CondenseSelectModel.from_pretrained(tmp_path / "start").extractor.pointer.attention.keys.weight
     for stage in ("ml", "rl"):

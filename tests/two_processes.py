@@ -1,4 +1,4 @@
-"""Started by torchrun from `test_training.py`: trains by maximum likelihood, then by reinforcement."""
+"""Started twice by `test_training.py`: trains by maximum likelihood, then by reinforcement."""
 
 import sys
 from pathlib import Path
@@ -15,7 +15,8 @@ if __name__ == "__main__":
     pairs = prepare_pairs(Dataset.from_list(PAIRS))
     model = CondenseSelectModel.from_pretrained(folder / "start")
     for name, objective in (("ml", ExtractionLikelihood), ("rl", ActorCritic)):
-        arguments = TrainingArguments(str(folder / name), num_train_epochs=3, per_device_train_batch_size=1)
+        settings = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": 2, "use_cpu": True}
+        arguments = TrainingArguments(str(folder / name), **settings)
         trained = objective(model)
         train(trained, DatasetDict(train=pairs, validation=pairs), arguments)
         assert torch.distributed.get_world_size() == 2

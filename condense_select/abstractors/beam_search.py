@@ -71,12 +71,11 @@ def diverse_beam_search(
     return results
 
 
-def word_ids(source: Sequence[str], vocabulary: Mapping[str, int]) -> Mapping[str, int]:
+def word_ids(source: Sequence[str], vocabulary: dict[str, int]) -> Mapping[str, int]:
     """Return the ids that hold within one source. A word outside the vocabulary takes the id of its first place."""
     first = NUM_SPECIAL + len(vocabulary)
-    return ChainMap(
-        {word: vocabulary.get(word, first + place) for place, word in reversed(list(enumerate(source)))}, vocabulary
-    )  # type: ignore[arg-type]
+    own = {word: vocabulary.get(word, first + place) for place, word in reversed(list(enumerate(source)))}
+    return ChainMap(own, vocabulary)
 
 
 def word_vectors(ids: Tensor, vocabulary: Tensor, source_vectors: Tensor) -> Tensor:

@@ -12,7 +12,9 @@ class BiGRU(nn.Module):
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Map `(rows, steps, input)` to `(rows, steps, 2 * hidden)`, with zeros on the padding."""
-        packed = pack_padded_sequence(inputs.to(self.gru.weight_ih_l0.dtype), lengths.cpu(), True, enforce_sorted=False)
+        packed = pack_padded_sequence(
+            inputs.to(next(self.parameters()).dtype), lengths.cpu(), True, enforce_sorted=False
+        )
         # Every step has another number of rows, and in bfloat16 each would need a kernel of its own.
         with torch.autocast(inputs.device.type, enabled=False):
             return pad_packed_sequence(self.gru(packed)[0], True, total_length=inputs.shape[1])[0]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from pathlib import Path
 from typing import Any
 
 from ..evaluation.comparison import Outputs, compare, run_system, table
@@ -75,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     predicted = {}
     for name in files:
         # "summary" names the predictions only in a file that cannot be holding the references under that name.
-        usual = PREDICTION_COLUMNS + (() if name == data else ("summary",))
+        usual = PREDICTION_COLUMNS + (() if Path(name).resolve() == Path(data).resolve() else ("summary",))
         column = [arguments.prediction_column] if arguments.prediction_column else usual
         predicted[name] = Outputs(read_predictions(name, rows, bool(arguments.limit), column))
     figures = compare(

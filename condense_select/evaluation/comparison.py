@@ -29,7 +29,8 @@ def run_system(summarize: CondenseThenSelectPipeline, pairs: Sequence[Pair], **o
     start = time.perf_counter()
     for split in {pair.split for pair in pairs}:
         numbers = [number for number, pair in enumerate(pairs) if pair.split == split]
-        results = summarize([pairs[number].text for number in numbers], **{"split": split} | options)
+        own: dict[str, Any] = {"split": split, **options}
+        results = summarize([pairs[number].text for number in numbers], **own)
         sentences.update(zip(numbers, (result["sentences"] for result in results), strict=True))
     milliseconds = 1000 * (time.perf_counter() - start) / len(pairs)
     condensed = [sentence["level"] != "original" for own in sentences.values() for sentence in own]

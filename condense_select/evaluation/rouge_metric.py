@@ -18,12 +18,13 @@ class Rouge(evaluate.Metric):
             features=datasets.Features({"predictions": text, "references": datasets.List(text)}),
         )
 
-    # `evaluate` takes the first row's type for all rows, and would turn a later list into its `str`.
     def add_batch(self, *, predictions: Any = None, references: Any = None, **kwargs: Any) -> None:
+        """Take one reference or a list for each prediction. `evaluate` would go by the first row's type for all."""
         lists = [[own] if isinstance(own, str) else own for own in references]
         super().add_batch(predictions=predictions, references=lists, **kwargs)
 
     def add(self, *, prediction: Any = None, reference: Any = None, **kwargs: Any) -> None:
+        """Take one prediction, with one reference or a list."""
         self.add_batch(
             predictions=[kwargs.get("predictions", prediction)], references=[kwargs.get("references", reference)]
         )

@@ -1,13 +1,13 @@
 """The second stage: an encoder that has the whole document in view, and a selector."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..configuration import CondenseSelectConfig, find_part
 from ..layers import as_tensor, fast_precision, group_mean, numbered
@@ -23,7 +23,11 @@ from .reading import Reading, read
 from .salience import SalienceEncoder
 from .selector import Selection, Selector
 
-ENCODERS: dict[str, type[nn.Module]] = {"hierarchical": HierarchicalEncoder, "salience": SalienceEncoder}
+# An encoder has a `candidate_size`, and maps documents' candidates to vectors unless it reads first.
+ENCODERS: dict[str, Callable[[CondenseSelectConfig], Any]] = {
+    "hierarchical": HierarchicalEncoder,
+    "salience": SalienceEncoder,
+}
 SELECTORS: dict[str, type[Selector] | None] = {"pointer": PointerNetwork, "coverage": None}
 
 

@@ -44,7 +44,8 @@ class ConvolutionalEncoder(nn.Module):
         spaced = vectors.new_zeros(rows + gap, vectors.shape[1]).index_copy(0, places, vectors)
         features = in_even_rows(self._convolve, spaced)
         firsts = as_tensor(lengths.cumsum() - lengths, vectors)
-        return functional.embedding_bag(places, features, firsts, mode="max").relu()
+        # CUDA has no gradient of this maximum in bfloat16.
+        return functional.embedding_bag(places, features.float(), firsts, mode="max").relu().to(features.dtype)
 
     def _convolve(self, spaced: Tensor) -> Tensor:
         windows = torch.cat([spaced.roll(-shift, 0) for shift in range(self.widest)], 1)

@@ -54,7 +54,13 @@ def read_scored_rows(
 def read_predictions(name: str, rows: ScoredRows, is_limited: bool, column: Sequence[str]) -> list[str]:
     """Return a prediction for each pair: by `id` if both sides have distinct ones, and otherwise by order."""
     if Path(name).suffix.lower() == ".txt":
-        lines = read_document(Path(name).read_bytes(), "text").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        lines = (
+            read_document(Path(name).read_bytes(), "text")
+            .replace("\r\n", "\n")
+            .replace("\r", "\n")
+            .removesuffix("\n")
+            .split("\n")
+        )
         while len(lines) > len(rows.ids) and not lines[-1].strip():
             lines.pop()
         texts, ids = lines, [None] * len(lines)

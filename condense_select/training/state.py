@@ -35,7 +35,8 @@ def save_model(model: CondenseSelectPreTrainedModel, card: str, folder: Path) ->
 def save_state(accelerator: Accelerator, progress: Progress, folder: Path) -> None:
     """The progress file names the step to resume from, and changes only once that step's state is whole."""
     current = folder / f"state-{progress.step}"
-    accelerator.save_state(str(current))
+    # On CUDA an LSTM's weights lie in one buffer, and Accelerate's safetensors writer would drop all but the first.
+    accelerator.save_state(str(current), safe_serialization=False)
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
         _write_progress(progress, folder)

@@ -29,14 +29,13 @@ class SequenceTraining(Objective):
         reinforce_after: The share of training that comes before that loss joins.
     """
 
-    metric = "rougeL"
-    greater_is_better = True
-
     model: CondenseSelectModel
 
     def __init__(self, model: CondenseSelectModel, gamma: float = 0.0, reinforce_after: float = 0.8) -> None:
         super().__init__()
         self.model, self.gamma, self.reinforce_after = model, gamma, reinforce_after
+        if gamma:  # which gives up likelihood for ROUGE
+            self.metric, self.greater_is_better = "rougeL", True
 
     @property
     def network(self) -> EncoderDecoder:

@@ -65,7 +65,7 @@ class Counts(NamedTuple):
             held[cells] = 1
             return held @ held[sentences].T
         held = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape).sign()
-        return (held @ held[sentences].T).toarray()  # type: ignore[attr-defined]
+        return (held @ held[sentences].T).toarray()
 
 
 class NoEncoder(nn.Module):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, ClassVar
+from typing import Any
 
 from datasets import Dataset
 from torch import Tensor, nn
@@ -18,8 +18,8 @@ Row = dict[str, Any]
 class Objective(nn.Module):
     """Wraps a model with its loss. Anything else that it holds, such as a critic, is trained but not shipped."""
 
-    metric: ClassVar[str] = "loss"  # the validation figure that picks the best checkpoint
-    greater_is_better: ClassVar[bool] = False
+    metric = "loss"  # the validation figure that picks the best checkpoint
+    greater_is_better = False
 
     model: CondenseSelectPreTrainedModel
     share_done = 0.0  # of the run, which the loop keeps up to date
