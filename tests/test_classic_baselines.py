@@ -61,14 +61,14 @@ LINES = [
     "ferry boats harbour quay",
     "ferry boats pilots",
     "harbour gulls",
-    "bakers bread",
+    "bakers bread quay",
     "bread flour bakers ovens mill",
 ]
 TERMS = np.array([[word in line.split() for line in LINES] for word in sorted(set(" ".join(LINES).split()))], float)
 
 
 def test_lsa_takes_a_sentence_for_each_singular_vector():
-    topics = abs(np.linalg.svd(TERMS, full_matrices=False)[2])
+    topics = abs(np.linalg.svd(TERMS / np.linalg.norm(TERMS, axis=0), full_matrices=False)[2])
     assert scores("lsa", LINES) == pytest.approx(topics[0], abs=1e-6)
     assert picked("lsa", "\n".join(LINES), split="lines", num_sentences=2) == sorted(topics[:2].argmax(1))
 

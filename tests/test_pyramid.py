@@ -53,10 +53,10 @@ def judge(encoder, tmp_path_factory):
     return str(folder)
 
 
-def test_the_judge_reads_all_of_a_long_summary(judge):
-    summaries = ["bay " * 70 + "ferry " + "bay " * 70, "bay " * 141, "", "ferry"]
-    labels = EntailmentJudge(judge)(summaries, [["boats"], ["boats"], ["boats"], ["boats", "boats"]])
-    assert [[round(label) for label in own] for own in labels] == [[1], [0], [0], [1, 1]]
+def test_the_judge_finds_the_evidence_anywhere_in_a_long_summary(judge):
+    summaries = ["Bay bay\n" * 70 + "ferry boats\n" + "Bay bay\n" * 70, "bay " * 141, "", "ferry gulls\nbay boats"]
+    labels = EntailmentJudge(judge)(summaries, [["boats"], ["boats"], ["boats"], ["boats", "bay boats gulls"]])
+    assert [[round(label) for label in own] for own in labels] == [[1], [0], [0], [0, 1]]
 
 
 def test_a_model_of_another_kind_is_refused(encoder):

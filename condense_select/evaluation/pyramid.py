@@ -1,7 +1,7 @@
 """Pyramid scores (Nenkova and Passonneau, 2004): how much of the references' weighted content a summary holds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -10,6 +10,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ..configuration import check_choice
 from ..layers import fast_precision
+from ..text.splitting import sentence_ranges
+from ..text.words import content_stems, split_words
 
 DEFAULT_JUDGE = "cross-encoder/nli-deberta-v3-xsmall"
 PYRAMID_FORMS = ("modified", "original")
@@ -47,7 +49,11 @@ def pyramid_score(
 
 
 class EntailmentJudge:
-    """Labels content units automatically: a summary holds those that it entails."""
+    """Labels content units automatically: a summary holds those that it entails.
+
+    Entailment models learn from single sentences, and miss much in a whole summary. So each unit is judged against the
+    one or two sentences that have most of its words.
+    """
 
     def __init__(self, model: str = DEFAULT_JUDGE, device: str = "cpu") -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(model)
@@ -59,7 +65,7 @@ class EntailmentJudge:
 
     def __call__(self, summaries: Sequence[str], units: Sequence[Sequence[str]]) -> list[list[float]]:
         """Return, for each summary, the probability that it entails each of its units."""
-        pairs = [(summary, unit) for summary, own in zip(summaries, units, strict=True) for unit in own]
+        pairs = [pair for summary, own in zip(summaries, units, strict=True) for pair in _with_evidence(summary, own)]
         distinct = sorted({pair for pair in pairs if pair[0].strip()}, key=lambda pair: (sum(map(len, pair)), pair))
         known: dict[tuple[str, str], float] = {}
         for first in range(0, len(distinct), _PAIRS_AT_ONCE):
@@ -70,21 +76,26 @@ class EntailmentJudge:
 
     @torch.inference_mode()
     def _probabilities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """A summary that is too long for the model is read in overlapping windows, of which the best counts."""
         limit = min(_MOST_TOKENS, self.model.config.max_position_embeddings)
         inputs = self.tokenizer(
-            [" ".join(summary.split()) for summary, _ in pairs],
-            [unit for _, unit in pairs],
-            truncation="only_first",
-            max_length=limit,
-            stride=limit // 8,
-            return_overflowing_tokens=True,
+            *map(list, zip(*pairs, strict=True)),
+            truncation=True,
+            max_length=limit // 8 * 8,
             padding=True,
             pad_to_multiple_of=8,
             return_tensors="pt",
         )
-        owners = inputs.pop("overflow_to_sample_mapping")
         with fast_precision(next(self.model.parameters())):
             logits = self.model(**inputs.to(self.model.device)).logits
-        windows = logits.float().softmax(1)[:, self.entailment].cpu()
-        return torch.zeros(len(pairs)).scatter_reduce(0, owners, windows, "amax").tolist()
+        return logits.float().softmax(1)[:, self.entailment].tolist()
+
+
+def _with_evidence(summary: str, units: Sequence[str]) -> Iterator[tuple[str, str]]:
+    sentences = [line[start:end] for line in summary.splitlines() for start, end in sentence_ranges(line)] or [""]
+    held = [set(content_stems(split_words(sentence))) for sentence in sentences]
+    for unit in units:
+        wanted = set(content_stems(split_words(unit)))
+        first = int(np.argmax([len(own & wanted) for own in held]))
+        further = [len(own & wanted - held[first]) for own in held]
+        numbers = {first, int(np.argmax(further)) if any(further) else first}
+        yield " ".join(sentences[number] for number in sorted(numbers)), unit

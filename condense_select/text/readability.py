@@ -6,8 +6,8 @@ from itertools import pairwise
 from .candidate import Candidate
 from .document import Document
 from .quotations import Pairing, is_balanced, pair_marks
-from .vocabulary import AUXILIARIES, FUNCTION_WORDS, word_set
-from .words import stems
+from .vocabulary import AUXILIARIES, word_set
+from .words import content_stems
 
 _PHOTO_NOTE = re.compile(
     r"\b(?:pictured|seen here|posed by (?:a )?models?|(?:file|stock) (?:photo|image|picture)|getty images)\b"
@@ -100,7 +100,7 @@ class Readability:
         for sentence in range(candidate.sentence - 1, max(candidate.sentence - 2 * _LOOK_BACK, -1), -1):
             words = self.document.sentence_words(sentence)
             if words[0].isalnum() and _back_reference(words) not in _PERSONAL_PRONOUNS and self.is_prose(sentence):
-                subject = _content_stems(words)[:3]
+                subject = content_stems(words)[:3]
                 return any(not self.content(other).isdisjoint(subject) for other in earlier)
         return True
 
@@ -110,7 +110,7 @@ class Readability:
 
     def content(self, candidate: Candidate) -> frozenset[str]:
         if candidate.text not in self._content:
-            self._content[candidate.text] = frozenset(_content_stems(candidate.words))
+            self._content[candidate.text] = frozenset(content_stems(candidate.words))
         return self._content[candidate.text]
 
     def _pairing(self, sentence: int) -> Pairing:
@@ -139,10 +139,6 @@ class Readability:
 
 def is_photo_note(text: str) -> bool:
     return bool(_PHOTO_NOTE.search(text.lower()))
-
-
-def _content_stems(words: list[str]) -> list[str]:
-    return stems([word for word in words if word not in FUNCTION_WORDS and word != "s"])
 
 
 def _back_reference(words: list[str]) -> str | None:

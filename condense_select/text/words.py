@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from .vocabulary import FUNCTION_WORDS
+
 # The units of both ROUGE and WordPiece, so raw text and tokenised corpora look alike to the models.
 WORD = re.compile(r"(\w+|[^\w\s])")
 
@@ -35,3 +37,7 @@ def stem(word: str) -> str:
 def stems(words: list[str]) -> list[str]:
     """Return the stems that ROUGE would count: punctuation has none."""
     return list(filter(None, map(stem, words)))
+
+
+def content_stems(words: list[str]) -> list[str]:
+    return stems([word for word in words if word not in FUNCTION_WORDS and word != "s"])

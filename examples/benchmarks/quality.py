@@ -4,13 +4,13 @@ import argparse
 import json
 
 import numpy as np
-from systems import load_rows, load_system
+from systems import PEERS, load_rows, load_system
 
 from condense_select.evaluation import rouge_scores
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("systems", nargs="+", help="lead, lexrank, bart, base, rewrite, or a checkpoint's folder.")
+    parser.add_argument("systems", nargs="+", help=f"base, rewrite, a baseline, a folder, or one of {PEERS}.")
     parser.add_argument("--dataset", default="abisee/cnn_dailymail")
     parser.add_argument("--config", help="3.0.0 for the default data set.")
     parser.add_argument("--split", default="test")
@@ -26,8 +26,8 @@ if __name__ == "__main__":
     print("| System | R-1 | R-2 | R-Lsum | Words | Condensed |\n" + "|---" * 6 + "|")
     first_lengths = None
     for name in options.systems:
-        settings = {} if name in ("bart", "lexrank") else {"split": rows[0]["split"]}
-        run = load_system(name, options.threads, **settings | (options.options if settings and name != "lead" else {}))
+        settings = {} if name in PEERS else {"split": rows[0]["split"]} | options.options
+        run = load_system(name, options.threads, **settings)
         summaries = run(texts, first_lengths) if name == "lexrank" and options.equal_length else run(texts)
         lengths = [len(summary.split()) for summary in summaries]
         first_lengths = first_lengths or lengths

@@ -3,7 +3,7 @@
 import argparse
 import time
 
-from systems import in_own_process, load_rows, load_system
+from systems import PEERS, in_own_process, load_rows, load_system
 
 
 def milliseconds_each(run, batches):
@@ -15,7 +15,7 @@ def milliseconds_each(run, batches):
 
 def measure(name, threads, texts, single):
     """Every timed article is new to the process, so that no cache flatters it."""
-    if name not in ("bart", "lexrank"):
+    if name not in PEERS:
         import condense_select  # noqa: F401  (loading is timed after imports)
     start = time.perf_counter()
     run = load_system(name, threads)
@@ -44,10 +44,6 @@ if __name__ == "__main__":
         own = texts[: options.bart_articles + 1] if name == "bart" else texts
         (batched, loading), peak = in_own_process(measure, name, options.threads, own, False)
         bart = batched if name == "bart" else bart
-        single = (
-            ""
-            if name in ("bart", "lexrank")
-            else f"{in_own_process(measure, name, options.threads, own, True)[0][0]:.1f}"
-        )
+        single = "" if name in PEERS else f"{in_own_process(measure, name, options.threads, own, True)[0][0]:.1f}"
         ratio = f"{bart / batched:.0f}" if bart else ""
         print(f"| {name} | {batched:.1f} | {single} | {ratio} | {loading:.2f} | {peak:.0f} |", flush=True)

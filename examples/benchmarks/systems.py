@@ -8,17 +8,26 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import psutil
 
 BART = "facebook/bart-large-cnn"
+SUMY = {
+    "lexrank": ("lex_rank", "LexRankSummarizer"),
+    "sumy-luhn": ("luhn", "LuhnSummarizer"),
+    "sumy-lsa": ("lsa", "LsaSummarizer"),
+    "sumy-textrank": ("text_rank", "TextRankSummarizer"),
+}
+PEERS = ("bart", *SUMY)
 
 
 def load_system(name, threads=2, **options):
-    """Return "bart", "lexrank", "lead", or a checkpoint of this package. Each imports only what it needs."""
-    peers = {"bart": _bart, "lexrank": _lexrank, "lead": _lead}
-    return peers[name](threads, **options) if name in peers else _ours(name, threads, **options)
+    """Return "bart", one of sumy's, or what `condense_select.load_model` takes. Each imports only what it needs."""
+    if name in SUMY:
+        return _sumy(*SUMY[name])
+    return _bart(threads) if name == "bart" else _ours(name, threads, **options)
 
 
 def load_rows(dataset, config, split, limit=None):
@@ -66,9 +75,7 @@ def _ours(name, threads, **options):
     import condense_select
 
     torch.set_num_threads(threads)
-    summarize = pipeline(
-        "condense-then-select", model=condense_select.resolve_checkpoint(name), device="cpu", **options
-    )
+    summarize = pipeline("condense-then-select", model=condense_select.load_model(name), device="cpu", **options)
 
     def run(texts):
         results = summarize(texts)
@@ -77,12 +84,6 @@ def _ours(name, threads, **options):
 
     run.levels = []
     return run
-
-
-def _lead(threads, split="sentences"):
-    from condense_select.text.splitting import sentence_ranges
-
-    return lambda texts: ["\n".join(text[a:b] for a, b in sentence_ranges(text, split)[:3]) for text in texts]
 
 
 def _bart(threads):
@@ -132,13 +133,12 @@ class _SumyTokenizer:
         return re.findall(r"[^\W\d_]+", sentence)
 
 
-def _lexrank(threads):
+def _sumy(module, kind):
     from sumy.nlp.stemmers import Stemmer
     from sumy.parsers.plaintext import PlaintextParser
-    from sumy.summarizers.lex_rank import LexRankSummarizer
     from sumy.utils import get_stop_words
 
-    summarizer = LexRankSummarizer(Stemmer("english"))
+    summarizer = getattr(import_module(f"sumy.summarizers.{module}"), kind)(Stemmer("english"))
     summarizer.stop_words = get_stop_words("english")
 
     def summarize(text, words):

@@ -56,15 +56,18 @@ class Counts(NamedTuple):
         """Add up a value of each term over each candidate's words."""
         return np.bincount(self.owners, values[self.terms], len(self.lengths))
 
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each pair of a candidate and a term that it holds, once."""
+        return np.divmod(np.unique((self.owners * len(self.names) + self.terms)[self.terms > 0]), len(self.names))
+
     def shared(self, sentences: np.ndarray) -> np.ndarray:
         """Return how many distinct terms each candidate shares with each of some others."""
-        shape, content = (len(self.lengths), len(self.names)), self.terms > 0
-        cells = (self.owners[content], self.terms[content])
+        shape, cells = (len(self.lengths), len(self.names)), self.distinct()
         if shape[0] * shape[1] < _DENSE_CELLS:
             held = np.zeros(shape, np.float32)
             held[cells] = 1
             return held @ held[sentences].T
-        held = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape).sign()
+        held = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape)
         return (held @ held[sentences].T).toarray()
 
 
@@ -143,11 +146,16 @@ def _opens_with_heading(document: Document) -> bool:
 
 
 class LatentSemantics(WordCounter):
-    """Gong and Liu (2001): the k-th sentence is the one that has most of the k-th singular vector of terms."""
+    """Gong and Liu (2001): the k-th sentence is the one that has most of the k-th singular vector of terms.
+
+    Each sentence's vector has unit length, or the longest sentences would lead every topic.
+    """
 
     def gains(self, vectors: Tensor, choices: Choices) -> Gains:
         sentences = compared_originals(choices.candidates)
-        shared = Counts.of(choices.candidates).shared(sentences).astype(float)
+        counts = Counts.of(choices.candidates)
+        norms = np.sqrt(np.maximum(np.bincount(counts.distinct()[0], minlength=len(counts.lengths)), 1))
+        shared = counts.shared(sentences) / norms[:, None] / norms[sentences]
         squares, singular_vectors = np.linalg.eigh(shared[sentences])  # of AᵀA, weakest first
         topics = abs(shared @ singular_vectors / np.maximum(squares, 1e-6))[:, ::-1]
         return lambda chosen: topics[:, min(len(chosen), len(sentences) - 1)]

@@ -36,9 +36,8 @@ def document_features(candidates: Sequence[Candidate]) -> np.ndarray:
     The last stands in for the frequency in a cluster of documents.
     """
     counts, sentences = Counts.of(candidates), originals(candidates)
-    is_counted = np.isin(counts.owners, sentences) & (counts.terms > 0)
-    holders = np.unique((counts.owners * len(counts.names) + counts.terms)[is_counted]) % len(counts.names)
-    spread = np.bincount(holders, minlength=len(counts.names)) / len(sentences)
+    owners, terms = counts.distinct()
+    spread = np.bincount(terms[np.isin(owners, sentences)], minlength=len(counts.names)) / len(sentences)
     lengths = np.maximum(counts.lengths, 1)
     position = np.array([(1 + candidate.sentence) ** -0.5 for candidate in candidates])
     frequency = counts.frequencies / max(counts.frequencies.max(), 1)
