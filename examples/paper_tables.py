@@ -102,8 +102,8 @@ TABLES = [
 def budget(options, corpus):
     """Return the training rows, the sentences of each, the test rows, and the rows of a batch."""
     if corpus == "news":
-        return options.train_rows, 30, options.test_rows, 32
-    return max(options.train_rows // 8, 1), 120, max(options.test_rows // 5, 1), 8
+        return options.train_rows, 30, options.test_rows, 16
+    return max(options.train_rows // 6, 1), 120, max(options.test_rows // 8, 1), 4
 
 
 def training_pairs(options, corpus, rows):
@@ -111,7 +111,7 @@ def training_pairs(options, corpus, rows):
         [getattr(options, corpus)],
         dataset_config_name=getattr(options, f"{corpus}_config"),
         max_train_samples=rows,
-        max_eval_samples=150 if corpus == "news" else 30,
+        max_eval_samples=150 if corpus == "news" else 20,
     )
     return load_corpus(source)
 
@@ -134,7 +134,7 @@ def train_abstractor(options, corpus):
     names = sorted({name for run in RUNS[corpus].values() for name in run["abstractor_variants"]})
     fields = variants(*names) | {"abstractor_checks": False, "abstractor_max_words": 40 if corpus == "news" else 50}
     abstractor = new_stage(CompressionControllableAbstractor, options.encoder, **fields | options.config)
-    pairs = training_pairs(options, corpus, 5 * options.train_rows)
+    pairs = training_pairs(options, corpus, options.abstractor_rows)
     folder = options.output_dir / corpus / "abstractor"
     fit(RewritingLikelihood(abstractor), pairs, folder, options.abstractor_steps, 64, **MUON)
 
@@ -184,8 +184,9 @@ if __name__ == "__main__":
     parser.add_argument("--news_config", help="3.0.0 for abisee/cnn_dailymail.")
     parser.add_argument("--papers_config", help="document for ccdv/pubmed-summarization.")
     parser.add_argument("--output_dir", type=Path, required=True)
-    parser.add_argument("--train_rows", type=int, default=5000, help="Of news. Papers get an eighth.")
-    parser.add_argument("--test_rows", type=int, default=1000, help="Of news. Papers get a fifth.")
+    parser.add_argument("--train_rows", type=int, default=2400, help="Of news. Papers get a sixth.")
+    parser.add_argument("--test_rows", type=int, default=1000, help="Of news. Papers get an eighth.")
+    parser.add_argument("--abstractor_rows", type=int, default=25000)
     parser.add_argument("--abstractor_steps", type=int, default=800)
     parser.add_argument("--jobs", type=int, default=2, help="Runs at once, each on one thread.")
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)

@@ -21,12 +21,18 @@ if __name__ == "__main__":
     parser.add_argument("--encoder", default=DEFAULT_ENCODER, help="The source of the word vectors and tokenizer.")
     parser.add_argument("--config", type=json.loads, default={}, help="Config fields, as a JSON object.")
     parser.add_argument("--contextual", action="store_true", help="Train the whole encoder too, to make a teacher.")
+    parser.add_argument(
+        "--model_name_or_path", help="A checkpoint whose extractor to start from, instead of a new one."
+    )
     parser.add_argument("--teacher", help="A checkpoint whose predictions replace the references' labels.")
     parser.add_argument("--train_embeddings", action="store_true")
     corpus, training, options = parser.parse_args_into_dataclasses()
 
     fields = {"extractor_encoder": "salience", "extractor_selector": "coverage", **options.config}
-    extractor = new_stage(CandidateExtractor, options.encoder, options.contextual, training.seed, **fields)
+    if options.model_name_or_path:
+        extractor = CandidateExtractor.from_pretrained(options.model_name_or_path)
+    else:
+        extractor = new_stage(CandidateExtractor, options.encoder, options.contextual, training.seed, **fields)
     if options.train_embeddings:
         extractor.encoder.embeddings.unfreeze()
     objective = Distillation(extractor, options.teacher) if options.teacher else DenseSupervision(extractor)

@@ -75,6 +75,12 @@ def test_unusable_rows_are_reported_and_the_rest_stay_aligned(run, tmp_path):
     assert "1 of 3" in err
 
 
+def test_a_tokenised_prediction_matches_its_tokenised_reference(scores):
+    summary = "jo did n't win -lrb- again -rrb- ."
+    write("rows.jsonl", [{"article": "jo lost .\nit rained .", "summary": summary, "prediction": summary}])
+    assert scores("--predictions", "rows.jsonl")["rouge2"] == 1
+
+
 def test_several_references_in_a_list_or_in_columns(scores):
     write("list.jsonl", [{"prediction": "a b", "references": ["a b", "c d e f"]}])
     write("columns.jsonl", [{"prediction": "a b", "one": "a b", "two": "c d e f"}])

@@ -23,7 +23,7 @@ from tqdm.auto import tqdm
 
 from ..pipeline import CondenseThenSelectPipeline
 from ..readers.tables import Row, read_rows
-from .summarize import complain
+from .common import complain
 
 _ADDED_COLUMNS = ("summary_text", "summary_sentences", "summary_candidates", "summary_error")
 
@@ -83,7 +83,7 @@ def _check_same_job(work: Path, arguments: argparse.Namespace, options: dict[str
         record = work / "job.json"
         if record.exists() and any(shard.stat().st_size for shard in work.glob("*.jsonl")):
             before = json.loads(record.read_text())
-            if changed := [name for name in job if before.get(name) != job[name]]:
+            if changed := [name for name in job | before if before.get(name) != job.get(name)]:
                 raise ValueError(f"{work}: holds an unfinished run with another {changed[0]}. Remove it to start anew.")
         else:
             record.write_text(json.dumps(job))

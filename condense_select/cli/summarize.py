@@ -24,6 +24,7 @@ def add_command(commands: Any) -> None:
     parser.add_argument("--return-candidates", action="store_true", help="With --json, add every candidate.")
     parser.add_argument("--title", help="The document's title, which the teaser baseline uses.")
     add_summary_flags(parser)
+    parser.set_defaults(split="sentences")
 
     corpus = parser.add_argument_group("a corpus")
     corpus.add_argument(

@@ -35,7 +35,7 @@ def prepare_pair(text: str, references: Sequence[str]) -> Pair:
     # Research corpora often come lower-cased and tokenised, one sentence a line.
     tokenised = text.islower() and " .\n" in text
     if tokenised:
-        text, references = _untokenize(text), list(map(_untokenize, references))
+        text, references = untokenize(text), list(map(untokenize, references))
     return Pair(text, "lines" if tokenised else "sentences", list(map(one_sentence_a_line, references)))
 
 
@@ -47,7 +47,7 @@ def one_sentence_a_line(summary: str) -> str:
     return summary
 
 
-def _untokenize(text: str) -> str:
+def untokenize(text: str) -> str:
     for token, mark in _TREEBANK_SPELLING.items():
         text = text.replace(token, mark)
     return _SPLIT_HYPHEN.sub("-", _TREEBANK_SPACE.sub("", _QUOTATION.sub(r"\1\2\3", text)))

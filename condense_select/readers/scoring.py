@@ -1,5 +1,6 @@
 """Reads what an evaluation scores: documents with their references, and files of predictions."""
 
+import io
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -7,7 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .documents import read_document
-from .pairs import SUMMARY_COLUMNS, TEXT_COLUMNS, Pair, is_text, one_sentence_a_line, prepare_pair, references_of
+from .pairs import (
+    SUMMARY_COLUMNS,
+    TEXT_COLUMNS,
+    Pair,
+    is_text,
+    one_sentence_a_line,
+    prepare_pair,
+    references_of,
+    untokenize,
+)
 from .tables import Row, find_column, read_rows, require_column
 
 PREDICTION_COLUMNS = ("summary_text", "prediction", "predictions", "generated", "hypothesis", "output")
@@ -54,30 +64,29 @@ def read_scored_rows(
 def read_predictions(name: str, rows: ScoredRows, is_limited: bool, column: Sequence[str]) -> list[str]:
     """Return a prediction for each pair: by `id` if both sides have distinct ones, and otherwise by order."""
     if Path(name).suffix.lower() == ".txt":
-        lines = (
-            read_document(Path(name).read_bytes(), "text")
-            .replace("\r\n", "\n")
-            .replace("\r", "\n")
-            .removesuffix("\n")
-            .split("\n")
-        )
-        while len(lines) > len(rows.ids) and not lines[-1].strip():
-            lines.pop()
-        texts, ids = lines, [None] * len(lines)
+        texts = [line.strip() for line in io.StringIO(read_document(Path(name).read_bytes(), "text"), newline=None)]
+        while len(texts) > len(rows.ids) and not texts[-1]:
+            texts.pop()
+        ids: list[str | None] = []
     else:
         found = list(read_rows(name, column, usual_split="test", is_text=False))
         if bad := next((row for row in found if row.problem), None):
             raise ValueError(f"{name}: {bad.place}: {bad.problem}")
-        texts, ids = list(map(_prediction, found, [column] * len(found))), list(map(_id, found))  # type: ignore[arg-type]
+        texts, ids = [_prediction(row, column) for row in found], list(map(_id, found))
 
     if _are_keys(ids) and _are_keys(rows.ids):
         by_id = dict(zip(ids, texts, strict=True))
         if missing := [rows.ids[number] for number in rows.numbers if rows.ids[number] not in by_id]:
             raise ValueError(f"{name} has no prediction for {len(missing)} ids, such as {missing[0]!r}")
-        texts = [by_id.get(own, "") for own in rows.ids]  # type: ignore[arg-type]
+        texts = [by_id.get(own, "") for own in rows.ids]
     elif len(texts) < len(rows.ids) or (len(texts) > len(rows.ids) and not is_limited):
         raise ValueError(f"{name} has {len(texts)} predictions for {len(rows.ids)} rows")
-    return [one_sentence_a_line(texts[number]) for number in rows.numbers]
+    # A tokenised corpus's references have had their spacing restored, so its predictions must too.
+    spaced = (
+        untokenize(texts[i]) if pair.split == "lines" else texts[i]
+        for i, pair in zip(rows.numbers, rows.pairs, strict=True)
+    )
+    return list(map(one_sentence_a_line, spaced))
 
 
 def _prediction(row: Row, column: Sequence[str]) -> str:

@@ -23,6 +23,7 @@ def english_sentences(document: Document, sentences: Iterable[int]) -> list[int]
 
 def is_english(words: list[str]) -> bool:
     """English needs positive evidence: a function word of its own, and more of them than of other languages."""
-    english = sum(word in _ENGLISH for word in words if word not in ".,")
-    foreign = sum(word in _FOREIGN or (word[0].isalpha() and word[0] > "\u024f" and len(word) > 1) for word in words)
-    return english > foreign
+    foreign = sum(map(_FOREIGN.__contains__, words))
+    if not "".join(words).isascii():
+        foreign += sum(word[0].isalpha() and word[0] > "\u024f" and len(word) > 1 for word in words)
+    return sum(map(_ENGLISH.__contains__, words)) > foreign
