@@ -4,7 +4,7 @@ from datasets import Dataset, DatasetDict
 from samples import ARTICLE, PAIRS, TINY
 
 from condense_select import CandidateExtractor, CondenseSelectModel, load_model
-from condense_select.abstractors.beam_search import END, UNKNOWN
+from condense_select.abstractors.beam_search import END, NUM_SPECIAL, UNKNOWN
 from condense_select.baselines import SYSTEMS
 from condense_select.baselines.abstractive.abstractor import EncoderDecoderAbstractor
 from condense_select.baselines.abstractive.attentions import ATTENTIONS
@@ -129,7 +129,7 @@ def distribution(net):
 def test_the_softmax_covers_the_frequent_words_and_the_sources(network):
     net = network("ras-lstm")
     probabilities, _, _ = distribution(net)
-    possible = probabilities.nonzero()[:, 0].tolist()
+    possible = probabilities.nonzero()[NUM_SPECIAL:, 0].tolist()
     assert sorted(net.spell(possible, PASSAGE)) == sorted({"a", *PASSAGE[0], *PASSAGE[1]})
     assert probabilities.sum() == pytest.approx(1)
     assert net.target_ids([PASSAGE], [["bay"]]) == [[UNKNOWN, END]]
@@ -173,6 +173,16 @@ def test_intra_attention_discounts_earlier_scores_and_reads_earlier_states(netwo
         earlier = torch.stack(queries) if queries else torch.zeros(1, 16)
         assert close(attended.context[16:], (earlier @ net.attention.earlier(query) / 4).softmax(0) @ earlier)
         exponentials.append(exponential), queries.append(query)
+
+
+def test_samples_come_from_the_distribution_that_the_loss_scores(network):
+    net = network("intra-attention")
+    net.bias[UNKNOWN] = 3
+    torch.manual_seed(0)
+    drawn = [ids[0] for ids in net.write(net.encode([PASSAGE] * 500), limit=1, sample=True)]
+    assert drawn.count(UNKNOWN) / 500 == pytest.approx(
+        net(net.encode([PASSAGE]), [[UNKNOWN]])[0].exp().item(), abs=0.07
+    )
 
 
 def test_the_mixed_objective(make_stage):

@@ -136,20 +136,22 @@ class EncoderDecoder(nn.Module):
 
     @torch.no_grad()
     def write(self, source: Source, limit: int, sample: bool = False) -> list[list[int]]:
-        """Return each row's ids up to and with `END`, chosen greedily or drawn."""
+        """Return each row's ids, chosen greedily or drawn, up to and with `END` if it comes in time.
+
+        Nothing is banned. If it were, reinforcement could make every poor sample unlikely by favouring what is banned.
+        """
         vocabulary, state = self.vocabulary(), self.start(source)
-        history = torch.full((len(source.ids), 1, 2), START, device=source.ids.device)
-        while not (history == END).any(-1).all():
-            probabilities, state = self.step(vocabulary, limit, source, state, history)  # type: ignore[assignment]
-            probabilities[..., END] += 1e-12
-            probabilities[..., [START, UNKNOWN]] = 0
-            ids = probabilities[:, 0].multinomial(1) if sample else probabilities.argmax(-1)
-            history = torch.cat([history, ids[..., None]], -1)
-        return [ids[: ids.index(END) + 1] for ids in history[:, 0, 2:].tolist()]
+        history = torch.full((len(source.ids), 1), START, device=source.ids.device)
+        while history.shape[1] <= limit and not (history == END).any(1).all():
+            state, results = self.advance(source, state, word_vectors(history[:, -1:], vocabulary, source.vectors))
+            probabilities = self.predict(source, vocabulary, results)[:, 0]
+            ids = probabilities.multinomial(1) if sample else probabilities.argmax(1, keepdim=True)
+            history = torch.cat([history, ids], 1)
+        return [ids[: ids.index(END) + 1] if END in ids else ids for ids in history[:, 1:].tolist()]
 
     def spell(self, ids: Sequence[int], passage: Passage) -> list[str]:
-        spelling = [*self.frequent, *chain.from_iterable(passage)]
-        return [spelling[number - NUM_SPECIAL] for number in ids if number >= NUM_SPECIAL]
+        spelling = [*["<unk>"] * NUM_SPECIAL, *self.frequent, *chain.from_iterable(passage)]
+        return [spelling[number] for number in ids if number != END]
 
 
 def _standardize(vectors: Tensor) -> Tensor:
