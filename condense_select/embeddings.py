@@ -1,4 +1,4 @@
-"""Vectors for words, from a pretrained transformer: static, or in their context."""
+"""Frozen vectors for words, from a sentence-transformers model: static, or in their sentence's context."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -8,14 +8,11 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
-from .layers import as_tensor, group_mean, in_even_rows, length_mask, numbered, pad
+from .layers import as_tensor, in_even_rows
 
 _CACHED_WORDS = 1 << 17
-# Not cuDNN's, which makes a plan for each new shape.
-_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class WordPieces(nn.Module):
@@ -67,7 +64,6 @@ class StaticEmbeddings(nn.Module):
         self.size = size
         self.pieces = WordPieces()
         self.projection: nn.Linear | None = None
-        self.correction: nn.Parameter | None = None
         self.register_buffer("table", torch.randn(vocab_size, size))
 
     def start_from(self, encoder: PreTrainedModel) -> None:
@@ -75,27 +71,15 @@ class StaticEmbeddings(nn.Module):
         self.table = functional.layer_norm(table - table.mean(0), table.shape[1:])
         self.projection = nn.Linear(table.shape[1], self.size, bias=False)
 
-    @property
-    def is_folded(self) -> bool:
-        return self.projection is None and self.correction is None
-
-    def unfreeze(self) -> None:
-        """Let each row learn a correction of its own."""
-        self.correction = nn.Parameter(self.table.new_zeros(len(self.table), self.size))
-
     @torch.no_grad()
     def fold(self) -> None:
         if self.projection is not None:
             self.table, self.projection = self.projection(self.table), None
-        if self.correction is not None:
-            self.table, self.correction = self.table + self.correction, None
 
     def lookup(self, words: Sequence[str]) -> Tensor:
         """Return `(words, size)`."""
-        pieces = self.pieces.split(words)
-        vectors = _mean_of_pieces(self.table, pieces)
-        vectors = vectors if self.projection is None else in_even_rows(self.projection, vectors)
-        return vectors if self.correction is None else vectors + _mean_of_pieces(self.correction, pieces)
+        vectors = _mean_of_pieces(self.table, self.pieces.split(words))
+        return vectors if self.projection is None else in_even_rows(self.projection, vectors)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """Return the vectors of all the sentences' words, one after another: `(words, size)`."""
@@ -111,51 +95,38 @@ def number_words(words: Sequence[str]) -> tuple[list[str], np.ndarray]:
 
 
 class ContextualEmbeddings(nn.Module):
-    """A word is the mean of its pieces' last hidden states in a transformer that reads its passage.
+    """A word is the mean of its pieces' last hidden states in a frozen transformer that reads its sentence."""
 
-    Of an encoder-decoder, only the encoder is kept. A passage that is too long for it is read in windows.
-    """
-
-    _PIECES_AT_ONCE = 16384
+    _SENTENCES_AT_ONCE = 64
 
     def __init__(self, config: PreTrainedConfig) -> None:
         super().__init__()
         self.size = config.hidden_size
-        self.window = config.max_position_embeddings - 4  # two special tokens, and RoBERTa's offset
+        self.max_pieces = min(256, config.max_position_embeddings - 2) - 2
         self.pieces = WordPieces()
-        self.transformer = _encoder_of(AutoModel.from_config(config))
+        self.transformer = AutoModel.from_config(config)
 
     def start_from(self, encoder: PreTrainedModel) -> None:
-        self.transformer.load_state_dict(_encoder_of(encoder).state_dict())
+        self.transformer.load_state_dict(encoder.state_dict())
 
-    def forward(self, passages: Sequence[Sequence[str]]) -> Tensor:
-        """Return the vectors of all the passages' words, one after another: `(words, size)`."""
+    @torch.no_grad()
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """Return the vectors of all the sentences' words, one after another: `(words, size)`."""
         self.transformer.eval()
-        pieces = [self.pieces.split(passage) for passage in passages]
-        flat = (list(chain.from_iterable(words)) for words in pieces)
-        windows = [ids[first : first + self.window] for ids in flat for first in range(0, len(ids), self.window)]
+        step = self._SENTENCES_AT_ONCE
+        return torch.cat([self._read(sentences[first : first + step]) for first in range(0, len(sentences), step)])
 
-        states: dict[int, Tensor] = {}
-        waiting = sorted(range(len(windows)), key=lambda number: -len(windows[number]))
-        while waiting:
-            longest = len(windows[waiting[0]])
-            room = waiting[: max(self._PIECES_AT_ONCE // longest, 1)]
-            together = [number for number in room if 2 * len(windows[number]) + 64 > longest]  # less padding
-            states.update(zip(together, self._read([windows[number] for number in together]), strict=True))
-            waiting = waiting[len(together) :]
-        ordered = torch.cat([states[number] for number in range(len(windows))])
-        return group_mean(ordered, as_tensor(numbered(list(map(len, chain.from_iterable(pieces)))), ordered))
-
-    def _read(self, windows: Sequence[list[int]]) -> Sequence[Tensor]:
+    def _read(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        pieces = [self.pieces.split(sentence) for sentence in sentences]
         opening, closing = self.pieces.opening, self.pieces.closing
-        sizes = [len(window) for window in windows]
-        lengths = torch.tensor(sizes, device=self.transformer.device)
-        mask = length_mask(lengths + len(opening) + len(closing))
-        ids = np.fromiter(chain.from_iterable(opening + window + closing for window in windows), np.int64)
-        with sdpa_kernel(_ATTENTION_KERNELS):
-            states = self.transformer(input_ids=pad(as_tensor(ids, mask), mask), attention_mask=mask).last_hidden_state
-        return states[:, len(opening) : len(opening) + max(sizes)][length_mask(lengths)].split(sizes)
-
-
-def _encoder_of(model: PreTrainedModel) -> PreTrainedModel:
-    return model.get_encoder() if model.config.is_encoder_decoder else model
+        rows = [torch.tensor([*opening, *list(chain(*words))[: self.max_pieces], *closing]) for words in pieces]
+        ids = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.transformer.device)
+        mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in rows], batch_first=True).to(ids.device)
+        states = self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state  # (sentences, pieces, size)
+        slots = []
+        for number, words in enumerate(pieces):
+            first, used = number * ids.shape[1] + len(opening), 0
+            for word in words:  # words past the transformer's limit get the state of the last piece read
+                slots.append([first + min(used + i, self.max_pieces - 1) for i in range(len(word))])
+                used += len(word)
+        return _mean_of_pieces(states.flatten(0, 1), slots)

@@ -75,7 +75,7 @@ class CondenseSelectPreTrainedModel(PreTrainedModel):
             return
         if self.tokenizer is None:
             raise ValueError("The model has no tokenizer to save with it. Call set_tokenizer first.")
-        if any(isinstance(module, StaticEmbeddings) and not module.is_folded for module in self.modules()):
+        if any(isinstance(module, StaticEmbeddings) and module.projection for module in self.modules()):
             # A model in training is saved as the plain checkpoint that it would be if training stopped now.
             finished = copy.deepcopy(self)
             for module in list(finished.modules()):

@@ -10,7 +10,6 @@ from condense_select.baselines.training import train_system
 from condense_select.training import (
     ActorCritic,
     DenseSupervision,
-    Distillation,
     ExtractionLikelihood,
     RewritingLikelihood,
     TrainingArguments,
@@ -41,8 +40,7 @@ def test_every_objective_trains(make_model, make_stage, corpus, tmp_path, precis
         "ml": ExtractionLikelihood(make_model(contextual=True)),
         "rl": ActorCritic(make_model()),
         "rl-salience": ActorCritic(make_model("deletion", extractor_encoder="salience")),
-        "teacher": DenseSupervision(make_stage(CandidateExtractor, contextual=True, **SALIENCE)),
-        "student": Distillation(make_stage(CandidateExtractor, **SALIENCE), str(tmp_path / "teacher")),
+        "salience": DenseSupervision(make_stage(CandidateExtractor, **SALIENCE)),
     }
     settings = {"max_steps": 12, "per_device_train_batch_size": 2, "gradient_accumulation_steps": 2}
     for name, objective in objectives.items():

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import torch
-from datasets import Dataset, DatasetDict, concatenate_datasets
+from datasets import Dataset, concatenate_datasets
 from samples import ARTICLE, PAIRS, ROOT, TINY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from transformers import pipeline
@@ -17,7 +17,6 @@ from condense_select.training import (
     ActorCritic,
     CorpusArguments,
     DenseSupervision,
-    Distillation,
     ExtractionLikelihood,
     SafeSpanLikelihood,
     TrainingArguments,
@@ -58,33 +57,19 @@ def test_reinforcement_learns_what_to_select_and_when_to_stop(make_model, corpus
 def test_the_salience_encoder_overfits(make_stage, corpus, tmp_path):
     fields = {"extractor_encoder": "salience", "extractor_selector": "coverage"}
     objective = DenseSupervision(make_stage(CandidateExtractor, **fields))
-    train(objective, corpus, arguments(tmp_path, 50, optim="muon", lr_scheduler_type="linear", learning_rate=0.03))
+    train(
+        objective,
+        corpus,
+        arguments(tmp_path, 50, optim="muon", lr_scheduler_type="linear", learning_rate=0.03, dataloader_num_workers=1),
+    )
     model = CondenseSelectModel.from_stages(
         make_stage(SpanDeletionAbstractor), CandidateExtractor.from_pretrained(tmp_path)
     )
     assert selected(pipeline("condense-then-select", model=model)) == SOURCES
 
 
-def test_a_student_learns_from_its_teacher_and_not_from_the_references(make_stage, corpus, tmp_path):
-    fields = {"extractor_encoder": "salience", "extractor_selector": "coverage"}
-    settings = {"optim": "muon", "lr_scheduler_type": "linear", "learning_rate": 0.03}
-    teacher = make_stage(CandidateExtractor, contextual=True, **fields)
-    before = teacher.encoder.embeddings.transformer.encoder.layer[0].output.dense.weight.clone()
-    train(DenseSupervision(teacher), corpus, arguments(tmp_path / "teacher", 50, **settings))
-    moved = (teacher.encoder.embeddings.transformer.encoder.layer[0].output.dense.weight - before).abs().max()
-    assert 0 < moved < 50 * 5e-5  # at its own, lower rate
-
-    misleading = corpus["train"].map(lambda row: {"summary": "Gulls barked."})
-    student = Distillation(make_stage(CandidateExtractor, **fields), str(tmp_path / "teacher"))
-    rows = DatasetDict(train=misleading, validation=corpus["validation"])
-    train(student, rows, arguments(tmp_path / "student", 50, dataloader_num_workers=1, **settings))
-    model = CondenseSelectModel.from_stages(make_stage(SpanDeletionAbstractor), student.model)
-    assert selected(pipeline("condense-then-select", model=model)) == SOURCES
-
-
-@pytest.mark.parametrize("contextual", [False, True])
-def test_texts_in_one_batch_are_read_as_each_alone(make_stage, contextual):
-    encoder = make_stage(CandidateExtractor, contextual, extractor_encoder="salience").encoder
+def test_texts_in_one_batch_are_read_as_each_alone(make_stage):
+    encoder = make_stage(CandidateExtractor, extractor_encoder="salience").encoder
     documents = map(Document.from_text, [ARTICLES[0], "Yes.", ARTICLE])
     texts = [Terms.of(document.words, document.bounds) for document in documents]
     alone = [encoder(Inputs.of([text])) for text in texts]

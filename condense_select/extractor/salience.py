@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ..configuration import CondenseSelectConfig
-from ..embeddings import ContextualEmbeddings, StaticEmbeddings
+from ..embeddings import StaticEmbeddings
 from ..layers import (
     MASKED,
     BiLSTM,
@@ -47,11 +46,11 @@ class SalienceEncoder(nn.Module):
 
     def __init__(self, config: CondenseSelectConfig) -> None:
         super().__init__()
-        size, contextual = config.extractor_embedding_size, config.extractor_contextual_config
+        size = config.extractor_embedding_size
+        if config.extractor_contextual_config:
+            raise ValueError('Contextual word vectors need extractor_encoder="hierarchical"')
         self.candidate_size = 2 * size + 4  # as the extractor pools it for a pointer network
-        self.embeddings = ContextualEmbeddings(contextual) if contextual else StaticEmbeddings(config.vocab_size, size)
-        if contextual:
-            self.narrow = nn.Sequential(nn.LayerNorm(self.embeddings.size), nn.Linear(self.embeddings.size, size))
+        self.embeddings = StaticEmbeddings(config.vocab_size, size)
         self.features = nn.EmbeddingBag(NUM_FEATURES * NUM_BUCKETS, size, mode="sum")
         nn.init.normal_(self.features.weight, std=0.05)
         self.convolutions = nn.ModuleList(GatedConvolution(size, dilation) for dilation in (1, 2, 1, 3))
@@ -109,9 +108,6 @@ class SalienceEncoder(nn.Module):
         )
 
     def _word_vectors(self, inputs: Inputs) -> Tensor:
-        if isinstance(self.embeddings, ContextualEmbeddings):
-            texts = np.split(np.array(inputs.distinct_words, object)[inputs.words], inputs.sizes[0].cumsum()[:-1])
-            return self.narrow(self.embeddings([words.tolist() for words in texts]))
         vectors = self.embeddings.lookup(inputs.distinct_words)
         if self.training:  # names must not be learned by heart
             vectors = functional.dropout1d(vectors, _WORD_DROPOUT)

@@ -5,7 +5,6 @@ from .corpora import load_corpus, prepare_pairs
 from .finetuning import finetune
 from .loop import train
 from .objectives.actor_critic import ActorCritic
-from .objectives.distillation import Distillation
 from .objectives.extraction import ExtractionLikelihood
 from .objectives.rewriting import RewritingLikelihood
 from .objectives.salience import DenseSupervision
@@ -17,7 +16,6 @@ __all__ = [
     "ActorCritic",
     "CorpusArguments",
     "DenseSupervision",
-    "Distillation",
     "ExtractionLikelihood",
     "RewritingLikelihood",
     "SafeSpanLikelihood",

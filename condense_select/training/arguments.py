@@ -72,7 +72,6 @@ class TrainingArguments:
     use_cpu: bool = option(False, "Train on the CPU even if there is a GPU.")
     seed: int = option(0, "Seeds the order of rows, dropout and sampling.")
     max_steps: int | None = option(None, "Train for this many updates, whatever num_train_epochs says.")
-    encoder_learning_rate: float = option(5e-5, "The peak rate of a pretrained transformer, where one is trained.")
     dataloader_num_workers: int = option(0, "Processes that make batches ahead. They help to keep a GPU busy.")
     report_to: list[str] = field(default_factory=list, metadata={"help": "Trackers, such as tensorboard or wandb."})
     push_to_hub: bool = option(False, "Upload the best model and its card when training ends.")

@@ -20,7 +20,7 @@ from ..layers import has_fast_bfloat16
 from .arguments import TrainingArguments
 from .card import model_card
 from .objectives.base import Objective
-from .optimizers import make_optimizers, share_of_peak
+from .optimizers import learning_rate, make_optimizers
 from .reporting import Reporter
 from .state import PROGRESS_FILE, load_state, save_model, save_state
 
@@ -46,8 +46,7 @@ def train(objective: Objective, corpus: DatasetDict, arguments: TrainingArgument
         raise ValueError(f"{len(rows)} training rows and {len(held_out)} validation rows are usable: both are needed")
 
     set_seed(arguments.seed, device_specific=True)
-    peaks = make_optimizers(objective, arguments)
-    wrapped, *optimizers = accelerator.prepare(objective, *peaks)
+    wrapped, *optimizers = accelerator.prepare(objective, *make_optimizers(objective, arguments))
     progress = load_state(accelerator, folder)
     reporter.start()
     accumulation = arguments.gradient_accumulation_steps
@@ -90,9 +89,9 @@ def train(objective: Objective, corpus: DatasetDict, arguments: TrainingArgument
                 loss = wrapped(batch)
                 accelerator.backward(loss / accumulation)
         accelerator.clip_grad_norm_(objective.parameters(), arguments.max_grad_norm)
-        for optimizer, peak in zip(optimizers, peaks.values(), strict=True):
+        for optimizer in optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = peak * share_of_peak(arguments, progress, total)
+                group["lr"] = learning_rate(arguments, progress, total)
             optimizer.step()
             optimizer.zero_grad()
         progress.step += 1

@@ -30,8 +30,6 @@ def new_stage(
     if transformer is None:
         raise ValueError(f"{encoder} has no transformer to take word vectors from")
     _check_names(fields)
-    if len(source.tokenizer) > transformer.config.vocab_size:  # BART's mask token has no vector
-        transformer.resize_token_embeddings(len(source.tokenizer), mean_resizing=False)
     if contextual:
         fields["extractor_contextual_config"] = {**transformer.config.to_dict(), "_name_or_path": "", "dtype": None}
 

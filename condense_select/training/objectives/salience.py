@@ -22,7 +22,7 @@ from ..labels import dense_labels, reference_sentences
 from .base import Objective, Row
 
 # Each is a field of `Salience` and a column of labels.
-WEIGHTS = {"terms": 1.0, "bigrams": 1.0, "aligned": 0.5, "sentences": 1.0, "log_length": 10.0}
+_WEIGHTS = {"terms": 1.0, "bigrams": 1.0, "aligned": 0.5, "sentences": 1.0, "log_length": 10.0}
 
 
 class Labelled(NamedTuple):
@@ -47,7 +47,7 @@ class DenseSupervision(Objective):
     @staticmethod
     def collate(rows: list[Row]) -> Labelled:
         inputs = Inputs.of([Terms.of(row["words"].split(" "), row["bounds"].tolist()) for row in rows])
-        return Labelled(inputs, {name: np.concatenate([row[name] for row in rows], dtype="f4") for name in WEIGHTS})
+        return Labelled(inputs, {name: np.concatenate([row[name] for row in rows], dtype="f4") for name in _WEIGHTS})
 
     def forward(self, batch: Labelled) -> Tensor:
         return self._losses(batch)["loss"]
@@ -59,7 +59,7 @@ class DenseSupervision(Objective):
         predicted, sizes = self.extractor.encoder(batch.inputs), batch.inputs.sizes
         firsts = dict(zip(("terms", "bigrams"), (sizes.cumsum(1) - sizes)[1:3], strict=True))
         means = {}
-        for name in WEIGHTS:
+        for name in _WEIGHTS:
             outputs = getattr(predicted, name)
             labels = as_tensor(batch.labels[name], outputs).view_as(outputs)
             if name == "log_length":
@@ -69,12 +69,12 @@ class DenseSupervision(Objective):
             if name in firsts:  # each text's first term and bigram stand for punctuation
                 losses = losses.index_fill(0, as_tensor(firsts[name], losses), 0)
             means[name] = losses.sum() / sizes.shape[1]
-        return {"loss": torch.stack([means[name] * weight for name, weight in WEIGHTS.items()]).sum() / 100, **means}
+        return {"loss": torch.stack([means[name] * weight for name, weight in _WEIGHTS.items()]).sum() / 100, **means}
 
 
 def _label_sections(texts: list[str], splits: list[str], summaries: list[str]) -> dict[str, list]:
     """Give a row for each section, as `reading.read` will meet them."""
-    rows: dict[str, list] = {name: [] for name in ("words", "bounds", *WEIGHTS)}
+    rows: dict[str, list] = {name: [] for name in ("words", "bounds", *_WEIGHTS)}
     for text, split, summary in zip(texts, splits, summaries, strict=True):
         document = Document.from_text(text, split)
         references = list(map(stems, reference_sentences(summary)))
