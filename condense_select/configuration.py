@@ -61,6 +61,7 @@ class CondenseSelectConfig(PreTrainedConfig):
         extractor_shortlist_scale: float = 5.0,
         extractor_mode: str = "condense-then-select",
         extractor_reading_rules: bool = True,
+        extractor_cumulative_stop: bool = False,
         abstractor_checks: bool = True,
         abstractor_encoder: str = "bilstm",
         abstractor_attention: str = "coverage",
@@ -107,6 +108,7 @@ class CondenseSelectConfig(PreTrainedConfig):
         self.extractor_shortlist_scale = extractor_shortlist_scale
         self.extractor_mode = extractor_mode
         self.extractor_reading_rules = extractor_reading_rules
+        self.extractor_cumulative_stop = extractor_cumulative_stop
         self.abstractor_checks = abstractor_checks
         self.abstractor_encoder = abstractor_encoder
         self.abstractor_attention = abstractor_attention

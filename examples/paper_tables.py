@@ -146,6 +146,7 @@ def run(options, corpus, name):
         return
     fields = dict(RUNS[corpus][name])
     own = {"extractor_mode": fields.pop("mode", "condense-then-select"), "extractor_reading_rules": False}
+    own["extractor_cumulative_stop"] = corpus == "papers"
     extractor = new_stage(CandidateExtractor, options.encoder, fields.pop("contextual", False), **own | options.config)
     abstractor = reconfigure(CompressionControllableAbstractor.from_pretrained(folder.parent / "abstractor"), **fields)
     model = CondenseSelectModel.from_stages(abstractor, extractor)

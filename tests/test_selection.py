@@ -148,3 +148,15 @@ def test_the_middle_of_a_speech_is_not_passed_off_as_fact():
 def test_a_summary_does_not_repeat_itself():
     assert not offered("The city marathon was won by Maria Lopez.", chosen=(0,))
     assert offered("Maria Lopez coaches children at weekends near home.", chosen=(0,))
+
+
+@pytest.mark.parametrize(("cumulative", "expected"), [(False, 20), (True, 4)])
+def test_a_pointer_that_is_never_sure_stops_at_its_median_length(make_model, cumulative, expected):
+    model = make_model(extractor_cumulative_stop=cumulative, extractor_reading_rules=False)
+    taken = iter(range(21))
+
+    def one_chance_in_five(memory, *_):  # 0.8 to the power of 4 is the first under a half
+        return torch.tensor([(20 - next(taken)) / 4 + 1e-9, *[1.0] * 20]).log(), None
+
+    model.extractor.pointer.forward = one_chance_in_five
+    assert len(model.summarize(long_report(20), condense=False)[0].sentences) == expected

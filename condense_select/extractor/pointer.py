@@ -80,6 +80,7 @@ class PointerNetwork(Selector):
     def __init__(self, config: CondenseSelectConfig, memory_size: int) -> None:
         super().__init__(config, memory_size)
         hidden_size, with_coverage = config.extractor_hidden_size, config.extractor_encoder == "salience"
+        self.cumulative_stop = config.extractor_cumulative_stop
         self.stop = nn.Parameter(0.1 * torch.randn(memory_size))
         self.glimpse = Glimpse(memory_size, hidden_size)
         self.attention = AdditiveAttention(memory_size, hidden_size)
@@ -122,7 +123,7 @@ class PointerNetwork(Selector):
         covered = coverage and coverage.empty
         chosen: Chosen = ()
         sentences = np.array([candidate.sentence for candidate in choices.candidates])
-        highest = np.zeros(len(choices.candidates))
+        highest, going_on = np.zeros(len(choices.candidates)), 0.0
         while True:
             previous = torch.full((1, 1, 1), action, device=memory.mask.device)
             advantages = None
@@ -135,8 +136,11 @@ class PointerNetwork(Selector):
             if number is None:
                 return Selection(chosen, highest)
             # Stopping must be likelier than going on, however many candidates share the rest of the probability.
-            done = scores[STOP] > np.logaddexp.reduce(scores[1:][~np.isin(sentences, sentences[list(chosen)])])
-            if done and choices.may_stop(chosen):
+            rest = np.logaddexp.reduce(scores[1:][~np.isin(sentences, sentences[list(chosen)])])
+            going_on = (
+                rest - np.logaddexp(rest, scores[STOP]) + (going_on if self.cumulative_stop and len(chosen) > 1 else 0)
+            )
+            if going_on < np.log(0.5) and choices.may_stop(chosen):
                 return Selection(chosen, highest)
             chosen, action = (*chosen, number), number + 1
             if coverage and covered:
