@@ -4,8 +4,10 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import long_report
 
 from condense_select import CondenseSelectConfig
 from condense_select.extractor.budget import Budget, Choices
