@@ -46,9 +46,6 @@ SELECT_FIRST = TOP_1 | {"mode": "select-then-compress"}
 RUNS = {
     "news": {
         "control with Sentence-BERT": CONTROL | {"contextual": True},
-        "top-1 with Sentence-BERT": TOP_1 | {"contextual": True},
-        "control and top-2": variants("compression-control", "top-k"),
-        "two-to-one and top-2": variants("two-to-one", "top-k"),
         "long-short": variants("long-short"),
         "two-to-one": variants("two-to-one"),
         "top-3": variants("top-k", top_k=3),
@@ -68,21 +65,18 @@ TABLES = [
         "select-then-compress": "41.07, 17.96, 38.59",
         "top-1": "42.17, 19.36, 38.97",
         "control": "42.23, 19.30, 39.13",
-        "top-1 with Sentence-BERT": "42.51, 19.52, 39.13",
         "control with Sentence-BERT": "42.71, 19.59, 39.34",
     }),
     ("Table 2", "news", {"measure": "recall"}, {
         "select-then-compress": "45.56, 19.92, 42.79",
-        "top-1 with Sentence-BERT": "49.12, 22.63, 45.20",
-        "control with Sentence-BERT": "49.39, 22.69, 45.47",
+        "top-1": "49.12, 22.63, 45.20",
+        "control": "49.39, 22.69, 45.47",
     }),
     ("Table 3", "news", {}, {
         "control": "42.71, 19.59, 39.34",
         "top-2": "42.33, 19.41, 39.01",
         "long-short": "42.29, 19.21, 38.98",
         "two-to-one": "41.42, 18.71, 37.83",
-        "control and top-2": "42.34, 19.20, 38.86",
-        "two-to-one and top-2": "41.68, 18.84, 38.07",
     }),
     ("Table 4", "news", {}, {
         "top-1": "42.51, 19.52, 39.13",

@@ -1,10 +1,12 @@
 """Invented texts that several test files share."""
 
 import random
+import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 ARTICLE = (ROOT / "examples" / "article.txt").read_text(encoding="utf-8")
+HUB_PAGE = ROOT / "docs" / "hub.md"  # its example runs in test_hub.py
 
 TINY = {
     "abstractor_embedding_size": 16,
@@ -41,6 +43,10 @@ PAIRS = [
         "summary": "The school choir won the national prize.\nThe singers will tour the islands with an orchestra.",
     },
 ]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
 def long_report(sentences, seed=0):

@@ -9,19 +9,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from samples import ROOT
+from samples import HUB_PAGE, ROOT, blocks
 
 from condense_select import CondenseSelectConfig
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("model_cards/*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-
-
 def pages_with(language):
-    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
+    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language) and page != HUB_PAGE]
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +45,7 @@ def test_commands_too_long_to_run_use_flags_that_exist(page, monkeypatch, capsys
     commands = "\n".join(blocks(page, "text")).replace("\\\n", " ")
     for script, flags in re.findall(r"(examples/\S+\.py)(.*)", commands):
         known = Path(script).read_text(encoding="utf-8")
-        if "HfArgumentParser" in known:  # most of its flags come from dataclasses
+        if re.search("HfArgumentParser|ScheduledParser", known):  # most of its flags come from dataclasses
             monkeypatch.setattr(sys, "argv", [script, "--help"])
             with pytest.raises(SystemExit):
                 runpy.run_path(script, run_name="__main__")

@@ -9,7 +9,7 @@ import threading
 import pytest
 from huggingface_hub import ModelCard
 from loopback_hub import TOKEN, Hub
-from samples import ARTICLE, PAIRS, ROOT
+from samples import ARTICLE, HUB_PAGE, PAIRS, ROOT, blocks
 
 FILES = {"README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
 
@@ -91,3 +91,10 @@ def test_fine_tuning_uploads_the_model_and_its_card_and_nothing_else(hub, python
     assert done.returncode == 0, done.stderr
     assert (set(hub.files["owner/mine"]), hub.private) == (FILES, {"owner/mine"})
     assert b"pairs.jsonl: 3 for training" in hub.files["owner/mine"]["README.md"]
+
+
+def test_the_example_in_the_docs(hub, python, make_model, tmp_path):
+    make_model().save_pretrained(tmp_path / "mine")
+    done = python("-c", *blocks(HUB_PAGE, "python"))
+    assert done.returncode == 0, done.stderr
+    assert set(hub.files) - hub.private == {"owner/name"}

@@ -14,6 +14,6 @@ def test_the_script_fills_every_table_and_resumes(encoder, tmp_path):
     command += ["--news", tmp_path / "data", "--papers", tmp_path / "data", "--abstractor_steps", "2"]
     command += ["--encoder", encoder, "--config", json.dumps(TINY)]
     first, again = (subprocess.run(command, capture_output=True, text=True, check=True).stdout for _ in range(2))
-    assert again.count("\n| select-then-compress ") == again.count("\n| top-1  ") == 3
+    assert (again.count("\n| select-then-compress "), again.count("\n| top-1  ")) == (3, 4)
     assert "step 0" in first
     assert first.endswith(again)

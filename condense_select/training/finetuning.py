@@ -45,6 +45,8 @@ def finetune(
     check_output_dir(TrainingArguments(output_dir, **settings))
     model = load_model(model_name_or_path)
     is_dense = model.extractor.reads_first
+    if not is_dense and model.extractor.pointer is None:
+        raise ValueError(f"{model_name_or_path} is a baseline. `examples/train_baseline.py` trains one on your pairs.")
     rows = len(corpus["train"])
     schedule: dict[str, Any] = {
         "num_train_epochs": 5 if rows < 500 else 3 if rows < 20_000 else 2,
