@@ -125,3 +125,9 @@ def test_a_speech_is_not_rewritten():
         'She called it "a fine day". "We will build the line and we will pay for it," she said.'
     )
     assert [can_rewrite(document, sentence) for sentence in (0, 1)] == [True, False]
+
+
+def test_generated_apostrophes_and_hyphens_join_their_words():
+    words = ["it", "'", "s", "a", "long", "-", "lost", "ferry", "."]
+    version = Candidate.condensed(Document.from_text("The ferry came back."), 0, words, [-1] * 7 + [1, 4], "low")
+    assert version.text == "It's a long-lost ferry."

@@ -11,6 +11,7 @@ GENERATED = -1
 LEVELS = ("low", "high")
 
 _NO_SPACE_BEFORE = frozenset(".,;:!?)]}%")
+_CLITICS = frozenset(("s", "t", "d", "m", "ll", "re", "ve"))
 _NO_SPACE_AFTER = frozenset("([{$£€")
 
 
@@ -103,6 +104,10 @@ def _joins(document: Document, words: list[str], positions: Sequence[int], index
     before, word = words[index - 1], words[index]
     if word in _NO_SPACE_BEFORE or before in _NO_SPACE_AFTER:
         return True
+    for mark in (index - 1, index):  # a generated hyphen, or the apostrophe of "it's"
+        is_clitic = words[mark] == "'" and not _CLITICS.isdisjoint(words[mark + 1 : mark + 2])
+        if positions[mark] == GENERATED and (words[mark] == "-" or is_clitic):
+            return True
     # Quotation marks and hyphens stay on the side of the word that they leaned on in the source.
     if word in "\"'-/" and document.is_glued(positions[index]):
         return True

@@ -40,27 +40,25 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True)
     parser.add_argument("--predictions", required=True, help="With the columns id and summary.")
-    parser.add_argument("--limit", type=int)
+    parser.add_argument("--sample", type=int, default=1000, help="Rows for all but the usual settings: Perl is slow.")
     options = parser.parse_args()
-    rows = read_scored_rows(options.data, limit=options.limit)
-    predictions = read_predictions(options.predictions, rows, bool(options.limit), ["summary"])
+    rows = read_scored_rows(options.data)
+    summaries = read_predictions(options.predictions, rows, False, ["summary"])
     single = [pair.references for pair in rows.pairs]
     double = [[*pair.references, pair.text[:300]] for pair in rows.pairs]  # the opening stands in for a second
+    step = max(len(single) // options.sample, 1)
+    settings = {
+        "Stemmed": (1, single, True, "average"),
+        "Unstemmed": (step, single, False, "average"),
+        "Two references, average": (step, double, True, "average"),
+        "Two references, best": (step, double, True, "best"),
+    }
 
-    print("| References | Stemming | F1 here | F1 by Perl | Largest gap in P, R or F1 | Seconds |\n" + "|---" * 6 + "|")
-    for references, use_stemmer, rule in (
-        (single, True, "average"),
-        (single, False, "average"),
-        (double, True, "average"),
-        (double, True, "best"),
-    ):
-        start = time.perf_counter()
-        ours = 100 * rouge_measures(predictions, references, list(PERL_NAMES), use_stemmer, rule).mean(0)
+    print("| Settings | Rows | F1 here | F1 by Perl | Largest gap in P, R or F1 | Seconds here |\n" + "|---" * 6 + "|")
+    for name, (step, references, *scoring) in settings.items():
+        pairs, start = (summaries[::step], references[::step]), time.perf_counter()
+        ours = 100 * rouge_measures(*pairs, list(PERL_NAMES), *scoring).mean(0)
         seconds = time.perf_counter() - start
-        theirs = 100 * perl_scores(predictions, references, use_stemmer, rule)
-        cells = [", ".join(f"{value:.2f}" for value in own[:, 2]) for own in (ours, theirs)]
-        kind = "One" if references is single else f"Two, {rule}"
-        print(
-            f"| {kind} | {use_stemmer} | {' | '.join(cells)} | {abs(ours - theirs).max():.3f} | {seconds:.1f} |",
-            flush=True,
-        )
+        theirs = 100 * perl_scores(*pairs, *scoring)
+        cells = " | ".join(", ".join(f"{value:.2f}" for value in own[:, 2]) for own in (ours, theirs))
+        print(f"| {name} | {len(pairs[0]):,} | {cells} | {abs(ours - theirs).max():.2f} | {seconds:.1f} |", flush=True)

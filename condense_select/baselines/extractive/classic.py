@@ -17,7 +17,7 @@ from ...text.candidate import Candidate
 from ...text.document import Document
 from ...text.vocabulary import FUNCTION_WORDS, SAYING, word_set
 from ...text.words import split_words, stem
-from .ranking import Gains, Ranker, compared_originals, page_rank
+from .ranking import Gains, Ranker, compared_originals, page_rank, product
 
 _STOP_WORDS = FUNCTION_WORDS | SAYING | word_set("s t re ve ll d m will may just very like get got only even")
 
@@ -66,7 +66,7 @@ class Counts(NamedTuple):
         if shape[0] * shape[1] < _DENSE_CELLS:
             held = np.zeros(shape, np.float32)
             held[cells] = 1
-            return held @ held[sentences].T
+            return product(held, held[sentences].T)
         held = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape)
         return (held @ held[sentences].T).toarray()
 
@@ -156,8 +156,10 @@ class LatentSemantics(WordCounter):
         counts = Counts.of(choices.candidates)
         norms = np.sqrt(np.maximum(np.bincount(counts.distinct()[0], minlength=len(counts.lengths)), 1))
         shared = counts.shared(sentences) / norms[:, None] / norms[sentences]
-        squares, singular_vectors = np.linalg.eigh(shared[sentences])  # of AᵀA, weakest first
-        topics = abs(shared @ singular_vectors / np.maximum(squares, 1e-6))[:, ::-1]
+        squares, singular_vectors = map(
+            Tensor.numpy, torch.linalg.eigh(torch.from_numpy(shared[sentences]))
+        )  # of AᵀA, weakest first
+        topics = abs(product(shared, singular_vectors) / np.maximum(squares, 1e-6))[:, ::-1]
         return lambda chosen: topics[:, min(len(chosen), len(sentences) - 1)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from ...extractor.budget import Choices, Chosen
@@ -43,6 +44,11 @@ class Ranker(Selector):
         return Selection(chosen, gains(()))
 
 
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Linear algebra goes through PyTorch, which keeps to its document's thread. NumPy's would fight for the cores."""
+    return (torch.from_numpy(left) @ torch.from_numpy(right)).numpy()
+
+
 def originals(candidates: Sequence[Candidate]) -> np.ndarray:
     """Return the numbers of the whole sentences. They stand for the document, and versions are scored against them."""
     return np.flatnonzero([candidate.level == "original" for candidate in candidates])
@@ -69,4 +75,5 @@ def page_rank(similarities: np.ndarray, candidates: Sequence[Candidate]) -> np.n
     edges = similarities * (own[:, None] != np.arange(len(nodes)))
     votes = _DAMPING * edges / np.maximum(edges[nodes].sum(0), 1e-12)
     floor = (1 - _DAMPING) / len(nodes)
-    return floor + votes @ np.linalg.solve(np.eye(len(nodes)) - votes[nodes], np.full(len(nodes), floor))
+    system = torch.from_numpy(np.eye(len(nodes)) - votes[nodes])
+    return floor + product(votes, torch.linalg.solve(system, system.new_full((len(nodes),), floor)).numpy())

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from ...extractor.budget import Choices, Chosen
-from .ranking import Gains, Ranker, compared_originals, page_rank
+from .ranking import Gains, Ranker, compared_originals, page_rank, product
 
 
 def unit_vectors(vectors: Tensor) -> np.ndarray:
@@ -28,7 +28,7 @@ class CoverageAndDiversity(Ranker):
 
     def gains(self, vectors: Tensor, choices: Choices) -> Gains:
         units, sentences = unit_vectors(vectors), compared_originals(choices.candidates)
-        similarities = np.maximum(units @ units[sentences].T, 0)  # (candidates, sentences)
+        similarities = np.maximum(product(units, units[sentences].T), 0)  # (candidates, sentences)
         centrality = similarities.mean(1)
         caps, clusters = self.saturation * centrality[sentences], self.clusters(units, sentences)
 
@@ -52,7 +52,7 @@ class Prestige(Ranker):
 
     def gains(self, vectors: Tensor, choices: Choices) -> Gains:
         units, sentences = unit_vectors(vectors), compared_originals(choices.candidates)
-        ranks = page_rank(np.maximum(units @ units[sentences].T, 0), choices.candidates)
+        ranks = page_rank(np.maximum(product(units, units[sentences].T), 0), choices.candidates)
 
         def gains(chosen: Chosen) -> np.ndarray:
             overlap = np.maximum(units @ units[list(chosen)].T, 0) @ ranks[list(chosen)]
