@@ -111,5 +111,6 @@ def test_a_run_killed_while_saving_resumes_to_the_same_weights(pairs_file, tmp_p
     killed.kill()
     assert killed.wait() < 0
     subprocess.run(command("killed"), check=True, timeout=200)
-    for file in ("model.safetensors", "state-17/model.safetensors"):
-        assert (tmp_path / "killed" / file).read_bytes() == (tmp_path / "unbroken" / file).read_bytes()
+    for file, load in (("model.safetensors", load_file), ("state-17/pytorch_model.bin", torch.load)):
+        resumed, unbroken = (load(tmp_path / name / file) for name in ("killed", "unbroken"))
+        assert all(torch.equal(resumed[name], weight) for name, weight in unbroken.items())

@@ -14,7 +14,7 @@ _FOREIGN = word_set(
     het een van niet zijn op te voor dat och att det som på är av inte og ikke til er się nie jest w z że ve bir bu için
     yang dan dengan untuk ini itu ja ei oli"""
 )
-_ENGLISH = FUNCTION_WORDS - word_set("a an in on at as to is was so do no i me he her has had am also all")
+_ENGLISH = FUNCTION_WORDS - word_set(". , a an in on at as to is was so do no i me he her has had am also all")
 
 
 def english_sentences(document: Document, sentences: Iterable[int]) -> list[int]:
