@@ -9,12 +9,11 @@ from torch import nn
 
 from ..configuration import REWRITING_NETWORKS, CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..text.candidate import LEVELS, Candidate, compression_level
-from ..text.document import Document
+from ..text.candidate import LEVELS, Candidate
 from .base import MAX_SOURCE_WORDS, Abstractor, Request
 from .beam_search import NUM_SPECIAL, diverse_beam_search
 from .pointer_generator import PointerGenerator
-from .tracing import can_rewrite, is_faithful, trace
+from .tracing import can_rewrite, traced_version
 
 _HYPOTHESES_AT_ONCE = 1500  # bounds the memory of a long document
 
@@ -44,17 +43,11 @@ class CompressionControllableAbstractor(Abstractor):
             ]
             sources = [[requests[number][0].words[at] for at in positions] for number, positions in inputs]
             for (number, positions), beams in zip(inputs, self.generate_words(sources, variant), strict=True):
+                document, sentence, _ = requests[number]
+                accept = partial(traced_version, document, sentence, positions, checked=self.config.abstractor_checks)
                 for level, beam in zip(LEVELS, beams, strict=False):
-                    versions[number] += self._pick(
-                        variant,
-                        beam,
-                        partial(
-                            self._accept,
-                            *requests[number][:2],
-                            positions,
-                            level if variant == "compression-control" else None,
-                        ),
-                    )
+                    aimed_at = level if variant == "compression-control" else None
+                    versions[number] += self._pick(variant, beam, partial(accept, level=aimed_at))
         return versions
 
     @property
@@ -63,13 +56,6 @@ class CompressionControllableAbstractor(Abstractor):
         if "long-short" in variants:
             return config.abstractor_beam_size
         return config.abstractor_top_k if "top-k" in variants else 1
-
-    def _accept(
-        self, document: Document, sentence: int, source: list[int], level: str | None, words: list[str]
-    ) -> Candidate | None:
-        level = level or compression_level(len(document.positions(sentence)), len(words))
-        candidate = Candidate.condensed(document, sentence, words, trace(words, document.words, source), level)
-        return candidate if not self.config.abstractor_checks or is_faithful(candidate, document) else None
 
     def _pick(
         self, variant: str, beam: list[list[str]], accept: Callable[[list[str]], Candidate | None]

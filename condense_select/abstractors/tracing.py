@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..text.candidate import GENERATED, Candidate, runs
+from ..text.candidate import GENERATED, Candidate, compression_level, runs
 from ..text.claims import QUALIFIERS
 from ..text.document import Document
 from ..text.quotations import is_balanced, pair_marks
@@ -53,6 +53,15 @@ def trace(words: Sequence[str], document_words: Sequence[str], source: Sequence[
             positions += source[best : best + longest]
             reached = best + longest
     return positions
+
+
+def traced_version(
+    document: Document, sentence: int, source: Sequence[int], words: list[str], *, level: str | None, checked: bool
+) -> Candidate | None:
+    """Return a rewrite as a candidate, unless it is checked and fails. Without a level, its length gives one."""
+    level = level or compression_level(len(document.positions(sentence)), len(words))
+    candidate = Candidate.condensed(document, sentence, words, trace(words, document.words, source), level)
+    return candidate if not checked or is_faithful(candidate, document) else None
 
 
 def is_faithful(candidate: Candidate, document: Document) -> bool:

@@ -12,9 +12,9 @@ from torch import nn
 
 from ...abstractors.base import MAX_SOURCE_WORDS, Abstractor, Request
 from ...abstractors.beam_search import diverse_beam_search
-from ...abstractors.tracing import can_rewrite, is_faithful, trace
+from ...abstractors.tracing import can_rewrite, traced_version
 from ...configuration import CondenseSelectConfig, check_choice
-from ...text.candidate import Candidate, compression_level
+from ...text.candidate import Candidate
 from ...text.document import Document
 from .network import EncoderDecoder, Passage
 
@@ -83,15 +83,11 @@ class EncoderDecoderAbstractor(Abstractor):
         return results
 
     def _versions(self, document: Document, sentence: int, words: list[str]) -> list[Candidate]:
-        if not words:
+        checked = self.config.abstractor_checks
+        if not words or (checked and not can_rewrite(document, sentence)):
             return []
-        source = document.positions(sentence)
-        level = compression_level(len(source), len(words))
-        version = Candidate.condensed(document, sentence, words, trace(words, document.words, source), level)
-        is_kept = not self.config.abstractor_checks or (
-            can_rewrite(document, sentence) and is_faithful(version, document)
-        )
-        return [version] if is_kept else []
+        version = traced_version(document, sentence, document.positions(sentence), words, level=None, checked=checked)
+        return [version] if version else []
 
 
 def opening(document: Document) -> list[list[str]]:
