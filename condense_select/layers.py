@@ -80,6 +80,10 @@ def _round_up(rows: int) -> int:
     return rows + -rows % step
 
 
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
 class BiLSTM(nn.Module):
     """A bidirectional LSTM that ignores padding.
 

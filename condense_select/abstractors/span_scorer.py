@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, compute_dtype, in_even_rows, length_mask, pad
+from ..layers import MASKED, BiLSTM, as_tensor, compute_dtype, in_even_rows, length_mask, mlp, pad
 from .base import MAX_SOURCE_WORDS
 
 _DROPOUT = 0.1
@@ -19,7 +19,7 @@ class SpanScorer(nn.Module):
         size, hidden = config.abstractor_embedding_size, config.abstractor_hidden_size
         self.embeddings = StaticEmbeddings(config.vocab_size, size)
         self.lower, self.upper = BiLSTM(size, hidden), BiLSTM(2 * hidden, hidden)
-        self.edges = nn.Sequential(nn.Linear(2 * hidden, 2 * hidden), nn.ReLU(), nn.Linear(2 * hidden, hidden))
+        self.edges = mlp(2 * hidden, 2 * hidden, hidden)
         self.width_bias = nn.Parameter(torch.full((MAX_SOURCE_WORDS,), -5.0))
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:

@@ -18,6 +18,7 @@ from ..layers import (
     group_sum,
     in_even_rows,
     length_mask,
+    mlp,
     numbered,
     pad,
 )
@@ -27,7 +28,6 @@ MAX_REPEATS = 3  # the network predicts whether the reference holds a term once,
 
 _TYPICAL_LOG_LENGTH = 4.0
 _WORD_DROPOUT = 0.1
-_CHANNEL_DROPOUT = 0.1
 
 
 class Salience(NamedTuple):
@@ -50,11 +50,12 @@ class SalienceEncoder(nn.Module):
         if config.extractor_contextual_config:
             raise ValueError('Contextual word vectors need extractor_encoder="hierarchical"')
         self.candidate_size = 2 * size + 4  # as the extractor pools it for a pointer network
+        self.channel_dropout = 0.1
         self.embeddings = StaticEmbeddings(config.vocab_size, size)
         self.features = nn.EmbeddingBag(NUM_FEATURES * NUM_BUCKETS, size, mode="sum")
         nn.init.normal_(self.features.weight, std=0.05)
         self.convolutions = nn.ModuleList(GatedConvolution(size, dilation) for dilation in (1, 2, 1, 3))
-        self.term_mixers = nn.ModuleList(_mlp(2 * size, size, size) for _ in range(2))
+        self.term_mixers = nn.ModuleList(mlp(2 * size, size, size) for _ in range(2))
 
         self.sentence_norm = nn.LayerNorm(size)
         self.attention = nn.Linear(size, 3 * size)
@@ -63,9 +64,9 @@ class SalienceEncoder(nn.Module):
 
         self.norm = nn.LayerNorm(size)
         self.word_head = nn.Linear(size, 3)
-        self.term_head = _mlp(2 * size, size, MAX_REPEATS)
-        self.sentence_head = _mlp(size, size, 1)
-        self.length_head = _mlp(size, size, 1)
+        self.term_head = mlp(2 * size, size, MAX_REPEATS)
+        self.sentence_head = mlp(size, size, 1)
+        self.length_head = mlp(size, size, 1)
 
     def forward(self, inputs: Inputs) -> Salience:
         table = self.features.weight
@@ -133,11 +134,11 @@ class SalienceEncoder(nn.Module):
         return states[0] if mask is None else states[mask]
 
     def _drop_channels(self, states: Tensor, texts: Tensor | None) -> Tensor:
-        if not self.training:
+        if not self.training or not self.channel_dropout:
             return states
         # One mask for each text: drawing one for each word would take as long as a layer.
         kept = states.new_ones(1 if texts is None else int(texts[-1]) + 1, states.shape[1])
-        return states * _spread(functional.dropout(kept, _CHANNEL_DROPOUT), texts)
+        return states * _spread(functional.dropout(kept, self.channel_dropout), texts)
 
 
 def _text_means(values: Tensor, texts: Tensor | None) -> Tensor:
@@ -147,7 +148,3 @@ def _text_means(values: Tensor, texts: Tensor | None) -> Tensor:
 def _spread(rows: Tensor, texts: Tensor | None) -> Tensor:
     """Give each item the row of its text."""
     return rows if texts is None else rows.index_select(0, texts)
-
-
-def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))

@@ -5,6 +5,7 @@ from .corpora import load_corpus, prepare_pairs
 from .finetuning import finetune
 from .loop import train
 from .objectives.actor_critic import ActorCritic
+from .objectives.distillation import Distillation, TeacherSupervision
 from .objectives.extraction import ExtractionLikelihood
 from .objectives.rewriting import RewritingLikelihood
 from .objectives.salience import DenseSupervision
@@ -16,9 +17,11 @@ __all__ = [
     "ActorCritic",
     "CorpusArguments",
     "DenseSupervision",
+    "Distillation",
     "ExtractionLikelihood",
     "RewritingLikelihood",
     "SafeSpanLikelihood",
+    "TeacherSupervision",
     "TrainingArguments",
     "finetune",
     "load_corpus",

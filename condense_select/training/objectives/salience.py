@@ -12,7 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ...extractor.extractor import CandidateExtractor
 from ...extractor.features import Inputs, Terms
 from ...extractor.reading import sections
-from ...extractor.salience import MAX_REPEATS
+from ...extractor.salience import MAX_REPEATS, Salience
 from ...layers import as_tensor
 from ...modeling import CondenseSelectModel
 from ...text.document import Document
@@ -42,21 +42,24 @@ class DenseSupervision(Objective):
         return cast(CandidateExtractor, getattr(self.model, "extractor", self.model))
 
     def prepare(self, pairs: Dataset, num_proc: int | None) -> Dataset:
-        return map_rows(pairs, _label_sections, "Labelling words", num_proc).with_format("numpy")
+        return map_rows(pairs, label_sections, "Labelling words", num_proc).with_format("numpy")
 
     @staticmethod
     def collate(rows: list[Row]) -> Labelled:
         inputs = Inputs.of([Terms.of(row["words"].split(" "), row["bounds"].tolist()) for row in rows])
         return Labelled(inputs, {name: np.concatenate([row[name] for row in rows], dtype="f4") for name in _WEIGHTS})
 
+    def predict(self, batch: Labelled) -> tuple[Salience, Labelled]:
+        return self.extractor.encoder(batch.inputs), batch
+
     def forward(self, batch: Labelled) -> Tensor:
-        return self._losses(batch)["loss"]
+        return self._losses(*self.predict(batch))["loss"]
 
     def validate(self, rows: list[Row]) -> dict[str, float]:
-        return {name: float(loss) for name, loss in self._losses(self.collate(rows)).items()}
+        return {name: float(loss) for name, loss in self._losses(*self.predict(self.collate(rows))).items()}
 
-    def _losses(self, batch: Labelled) -> dict[str, Tensor]:
-        predicted, sizes = self.extractor.encoder(batch.inputs), batch.inputs.sizes
+    def _losses(self, predicted: Salience, batch: Labelled) -> dict[str, Tensor]:
+        sizes = batch.inputs.sizes
         firsts = dict(zip(("terms", "bigrams"), (sizes.cumsum(1) - sizes)[1:3], strict=True))
         means = {}
         for name in _WEIGHTS:
@@ -72,7 +75,7 @@ class DenseSupervision(Objective):
         return {"loss": torch.stack([means[name] * weight for name, weight in _WEIGHTS.items()]).sum() / 100, **means}
 
 
-def _label_sections(texts: list[str], splits: list[str], summaries: list[str]) -> dict[str, list]:
+def label_sections(texts: list[str], splits: list[str], summaries: list[str]) -> dict[str, list]:
     """Give a row for each section, as `reading.read` will meet them."""
     rows: dict[str, list] = {name: [] for name in ("words", "bounds", *_WEIGHTS)}
     for text, split, summary in zip(texts, splits, summaries, strict=True):
