@@ -76,11 +76,6 @@ class StaticEmbeddings(nn.Module):
         if self.projection is not None:
             self.table, self.projection = self.projection(self.table), None
 
-    def unfreeze(self) -> None:
-        """Let training change each row of the narrow table."""
-        self.fold()
-        self.table = nn.Parameter(self.table)
-
     def lookup(self, words: Sequence[str]) -> Tensor:
         """Return `(words, size)`."""
         vectors = _mean_of_pieces(self.table, self.pieces.split(words))

@@ -46,12 +46,10 @@ def test_a_student_learns_the_sources_through_its_teacher_alone(make_stage, summ
     taught = teacher.teach(corpus["train"].map(lambda _: {"summary": "Seven gulls barked at the moon all night long."}))
     unrelated = prepare_pairs(Dataset.from_list([{"article": "Gulls barked. Dogs flew.", "summary": "Dogs flew."}]))
     student = Distillation(make_stage(CandidateExtractor, **SALIENCE), taught, repeats=2)
-    vectors = student.model.encoder.embeddings.table.clone()
     rows = DatasetDict(train=unrelated, validation=corpus["validation"])
     train(student, rows, arguments(tmp_path / "student", num_train_epochs=25, optim="muon", learning_rate=0.03))
 
     extractor = CandidateExtractor.from_pretrained(tmp_path / "student")
-    assert not torch.equal(extractor.encoder.embeddings.table, vectors)
     model = CondenseSelectModel.from_stages(make_stage(SpanDeletionAbstractor), extractor)
     summaries = model.summarize([pair["article"] for pair in PAIRS], num_sentences=2)
     assert [[sentence.index for sentence in summary.sentences] for summary in summaries] == SOURCES

@@ -121,7 +121,6 @@ class Distillation(DenseSupervision):
         self.taught = [taught.with_format(None)] * repeats
         # With labels this free of noise, the encoder has less to fear from overfitting than from its small size.
         model.encoder.channel_dropout = 0.0
-        model.encoder.embeddings.unfreeze()
 
     def prepare(self, pairs: Dataset, num_proc: int | None) -> Dataset:
         references = super().prepare(pairs, num_proc).with_format(None).cast(self.taught[0].features)
