@@ -161,7 +161,7 @@ def test_base_keeps_source_words_in_order_at_the_reported_spans(base):
         assert is_balanced(candidate["text"])
 
 
-@pytest.mark.parametrize("note", [" (pictured, left)", ", pictured with her son,"])
+@pytest.mark.parametrize("note", [" (pictured, left)", " (shown)", ", pictured with her son,"])
 def test_notes_about_photographs_are_cut(base, note):
     [result] = base(f"Maria Lopez{note} won the city marathon in record time.")
     assert result["summary_text"] == "Maria Lopez won the city marathon in record time."

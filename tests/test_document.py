@@ -22,6 +22,13 @@ def sentences(text, **options):
     "expected",
     [
         ["Bring fruit, e.g. Cox apples.", "Dr. Lee will cook at 5 p.m. on Friday."],
+        [
+            "The count resumes at 10 a.m. Tuesday.",
+            "It ends at 5 p.m. ET, she said.",
+            "Polls shut at 9 p.m.",
+            "All left.",
+        ],
+        ["Fans missed the 6:30 p.m. Leeds train.", "The next left at 8 p.m. London time."],
         ["Ahmed et al. (2019) found no effect.", "See Fig. 2 for the data."],
         ["The rate fell to 3.5%.", "It was 4.1% in the U.S. last year."],
         ['"We are ready.', 'We have trained all year," she said.', "The race is on Sunday."],
@@ -63,13 +70,28 @@ def test_markdown_markers_code_and_tables_are_in_no_sentence():
     ]
 
 
+def test_bullets_that_lost_their_line_breaks():
+    expected = ["Do three things.", "Pack the books.", "They are heavy.", "Sell the piano", "Weigh it in N•m."]
+    assert sentences("{} • {} {} • {} • {}".format(*expected)) == expected
+
+
 def test_a_heading_needs_no_blank_line():
     text = "Results\nThe treated group recovered two days sooner than the others did."
     assert sentences(text) == text.split("\n")
 
 
 @pytest.mark.parametrize(
-    "dateline", ["LONDON, England (CNN) -- ", "(CNN)", "Washington (CNN)", "PHOENIX, Arizona -- ", "OSLO (Reuters) - "]
+    "dateline",
+    [
+        "LONDON, England (CNN) -- ",
+        "(CNN)",
+        "Washington (CNN)",
+        "New York (CNN) ",
+        "PHOENIX, Arizona -- ",
+        "OSLO (Reuters) - ",
+        "(Harbour Times) -- ",
+        "(Gazette.com)",
+    ],
 )
 def test_datelines_are_left_out(dateline):
     assert sentences(dateline + "Prices rose.") == ["Prices rose."]

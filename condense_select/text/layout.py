@@ -9,6 +9,7 @@ Range = tuple[int, int]
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]+")
 _BREAK = re.compile(r"\r\n|[\r\n\u2028]")
 _MARKER = re.compile(r"[\s\ufeff]*(?:>\s*)*(?:(?P<heading>#{1,6})\s+|(?P<item>[-*+•◦▪‣]|\(?\d{1,2}[.)])\s+)?")
+_INLINE_BULLET = re.compile(r"[•◦▪‣](?<=\s.)")
 _NOT_PROSE = re.compile(r"\s*(?:\|.*\||[-=*_|:\s]{3,})\s*")  # a table row or a rule
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w+-]*\s*")
 # Wrapping with a proportional font leaves lines of uneven length, but none this much shorter than the longest.
@@ -21,6 +22,14 @@ def lines(text: str) -> list[Range]:
 
 def blocks(text: str) -> Iterator[Range]:
     """Yield the ranges that no sentence crosses. Line breaks that only wrap a paragraph are inside them."""
+    for start, end in _blocks_of_lines(text):
+        for bullet in _INLINE_BULLET.finditer(text, start, end):  # a list that has lost its line breaks
+            yield start, bullet.start()
+            start = bullet.end()
+        yield start, end
+
+
+def _blocks_of_lines(text: str) -> Iterator[Range]:
     cased = not text.islower()
     for paragraph in _paragraphs(text):
         rows = [text[start:end].rstrip() for start, end in paragraph]

@@ -13,7 +13,7 @@ _PHOTO_NOTE = re.compile(
     r"\b(?:pictured|seen here|posed by (?:a )?models?|(?:file|stock) (?:photo|image|picture)|getty images)\b"
     r"|[(,] ?(?:(?:far|second|third|top|bottom|front|back|from|seen|shown) )*"
     r"(?:left|right|centre|center|above|below|inset|l|r)(?: (?:and|to) (?:left|right|inset))? ?[),]"
-    r"|\((?:top|bottom|middle|front|back)\)"
+    r"|\((?:top|bottom|middle|front|back|shown|circled)\)"
     r"|\((?:left|right|above|below|inset),? "
 )
 # The last but one line matches the lead-in of a caption, as in "Stranded: ...".

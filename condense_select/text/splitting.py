@@ -13,6 +13,8 @@ SPLIT_MODES = ("sentences", "lines")
 _DATELINE = re.compile(
     r"\s*(?:[\w.,'-]+\s+){0,5}?\(\s*(?:CNN[\w.]*|AP|AFP|UPI|Reuters|Bloomberg)\s*\)\s*(?:-+|[–—])\s*"
     r"|\s*(?:[\w.,'-]+\s+){0,4}?\(CNN\)(?=\w|[\"'“‘])|\s*\(CNN\)\s*"
+    r"|\s*(?-i:(?:[A-Z][\w.'-]*,? ){1,4}\(CNN\) (?=[A-Z]))"
+    r"|\s*(?-i:\([A-Z][\w.]+(?: [A-Z]\w+){0,3}\)(?:\s*(?:--|[–—])\s+|(?=[A-Z])))"  # any publisher
     r"|\s*(?-i:[A-Z]{3}[A-Z .]{0,20}, [A-Z][A-Za-z. ]{1,20}?) (?:--|[–—]) ",
     re.IGNORECASE,
 )
@@ -30,6 +32,10 @@ _UNMARKED_END = re.compile(
     r"[\"”’')](?<=[a-z0-9].)(?=\s+(?:(?:The|An?|He|She|It|They|Her|His|This|But|In|However,?)\s+[a-z]"
     r"|M(?:r|rs|s)\s+[A-Z]|[\"“‘'][A-Z]\S*\s+\S+\s+[a-z]))"
 )
+# A time of day that its sentence goes on from: "10 a.m. Tuesday", "5 p.m. ET", "the 6:30 p.m. Leeds train".
+_TIME_OF_DAY = re.compile(r"(?P<article>\b(?:[Tt]he|[Aa]n?) )?[\d:.]+ ?[ap]\.m\.$")
+_DAYS = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:March|April|May|June|July|[A-Z][a-z]+(?:ary|ber|ust)) \d+"
+_DAY_OR_ZONE = re.compile(rf"\s+(?:\(?[A-Z]{{1,3}}T|UTC|{_DAYS}|Eastern|Central|Pacific|(?!The|This|That)\w+ time)\b")
 _CHUNK = re.compile(r"\S{1,200}")
 _CLAUSE_OPENERS = frozenset(["so", "but", "and", "okay", "ok", "well", "now", "then", "anyway", "because"])
 _LONGEST_SENTENCE = 150  # words; anything longer is text without punctuation
@@ -77,6 +83,9 @@ def _starts_sentence(source: str, plain: str, stop: int, cut: int, cased: bool) 
         # A missing space, unless the full stop is part of an address or a file name.
         chunk = source[max(cut - 80, 0) : cut].rsplit(None, 1)[-1]
         return bool(_GLUED_SENTENCE.match(source, cut)) and not any(mark in chunk[:-1] for mark in "/@._")
+    time = _TIME_OF_DAY.search(source, max(cut - 20, 0), cut) if source.endswith(".m.", 0, cut) else None
+    if time and (time["article"] or _DAY_OR_ZONE.match(source, cut)):
+        return False
     # '"Go!" he said' and 'well... maybe' go on.
     soft_stop = cut > stop or source.endswith(("..", "…"), 0, stop)
     return not (cased and following.islower() and soft_stop)
