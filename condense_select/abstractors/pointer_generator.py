@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, length_mask, pad
+from ..layers import MASKED, BiLSTM, as_tensor, length_mask, mlp, pad
 from ..text.candidate import LEVELS
 from .beam_search import END, NUM_SPECIAL, START, UNKNOWN, word_ids, word_vectors
 
@@ -45,9 +45,7 @@ class PointerGenerator(nn.Module):
         self.level = nn.Embedding(len(LEVELS), embedding) if controllable else None
         self.decoder = nn.LSTM(embedding * (2 if controllable else 1), hidden, batch_first=True)
         self.query = nn.Linear(2 * hidden, hidden + 4)  # and a weight for each of the four hints in `predict`
-        self.output = nn.Sequential(
-            nn.Linear(3 * hidden, embedding), nn.ReLU(), nn.Linear(embedding, self.vocabulary_size + 1)
-        )
+        self.output = mlp(3 * hidden, embedding, self.vocabulary_size + 1)
 
     def encode(self, sentences: Sequence[Sequence[str]], embeddings: StaticEmbeddings) -> Source:
         flat = embeddings(sentences)

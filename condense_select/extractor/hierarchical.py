@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import ContextualEmbeddings, StaticEmbeddings
-from ..layers import BiLSTM, as_tensor, group_mean, in_even_rows, length_mask, numbered, pad
+from ..layers import BiLSTM, as_tensor, group_mean, in_even_rows, length_mask, mlp, numbered, pad
 from ..text.candidate import Candidate
 
 WINDOWS = (3, 4, 5)
@@ -25,7 +25,7 @@ class ConvolutionalEncoder(nn.Module):
         size, contextual = config.extractor_embedding_size, config.extractor_contextual_config
         self.widest = max(windows)
         self.embeddings = ContextualEmbeddings(contextual) if contextual else StaticEmbeddings(config.vocab_size, size)
-        self.mlp = nn.Sequential(nn.Linear(self.embeddings.size, size), nn.ReLU(), nn.Linear(size, size))
+        self.mlp = mlp(self.embeddings.size, size, size)
         self.convolutions = nn.ModuleList(nn.Linear(window * size, config.extractor_filters) for window in windows)
         self.candidate_size = len(windows) * config.extractor_filters
 
