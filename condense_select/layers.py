@@ -4,8 +4,6 @@ Masks are `True` where there is something real, and `False` on padding.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 
 import numpy as np
 import torch
@@ -44,38 +42,16 @@ def group_mean(values: Tensor, groups: Tensor) -> Tensor:
     return group_sum(values, groups) / torch.bincount(groups).clamp(min=1).to(values.dtype)[:, None]
 
 
-@cache
-def has_fast_bfloat16() -> bool:
-    """Whether this CPU multiplies bfloat16 natively. Emulating it is slower than float32."""
-    capabilities = torch.cpu.get_capabilities()
-    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16")) and (
-        torch.backends.cpu.get_cpu_capability() == "AVX512"
-    )
-
-
-def fast_precision(weight: Tensor) -> AbstractContextManager:
-    """Run a float32 model's matrix products in bfloat16, on a CPU where that is faster."""
-    if weight.device.type == "cpu" and weight.dtype == torch.float32 and has_fast_bfloat16():
-        return torch.autocast("cpu", torch.bfloat16)
-    return nullcontext()
-
-
-def compute_dtype(weight: Tensor) -> torch.dtype:
-    """Return the dtype that a linear layer's output has here, under autocast or not."""
-    device = weight.device.type
-    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
-
-
 def in_even_rows(layer: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
     """Apply a layer to `(rows, size)`, with the number of rows rounded up to one of a few.
 
-    In bfloat16, oneDNN compiles a kernel for each new shape, which takes longer than running it.
+    In bfloat16 and int8, oneDNN compiles a kernel for each new shape, which takes longer than running it.
     """
     rows = len(inputs)
-    return layer(nn.functional.pad(inputs, (0, 0, 0, _round_up(rows) - rows)))[:rows]
+    return layer(nn.functional.pad(inputs, (0, 0, 0, round_up_rows(rows) - rows)))[:rows]
 
 
-def _round_up(rows: int) -> int:
+def round_up_rows(rows: int) -> int:
     step = max(64, 1 << max(rows.bit_length() - 4, 0))
     return rows + -rows % step
 
@@ -107,26 +83,3 @@ class BiLSTM(nn.Module):
             return values.flatten(0, 1).index_select(0, mirrored).unflatten(0, (rows, steps))
 
         return torch.cat([self.forwards(inputs)[0], mirror(self.backwards(mirror(inputs))[0])], -1)
-
-
-class GatedConvolution(nn.Module):
-    """A residual block that shows each word its neighbours `dilation` places away."""
-
-    def __init__(self, size: int, dilation: int) -> None:
-        super().__init__()
-        self.dilation = dilation
-        self.norm = nn.LayerNorm(size)
-        self.linear = nn.Linear(3 * size, 2 * size)
-
-    def forward(self, states: Tensor, texts: Tensor | None = None) -> Tensor:
-        """Map `(words, size)` to the same. Words with different numbers in `texts` do not see each other."""
-        words, reach = len(states), self.dilation
-        rows = _round_up(words)
-        margins = (reach, reach + rows - words)
-        padded = nn.functional.pad(self.norm(states).to(states.dtype), (0, 0, *margins))
-        before, own, after = (padded[shift : shift + rows] for shift in (0, reach, 2 * reach))
-        if texts is not None:
-            texts = nn.functional.pad(texts, margins)[:, None]
-            before = before * (texts[:rows] == texts[reach:-reach])
-            after = after * (texts[2 * reach :] == texts[reach:-reach])
-        return states + nn.functional.glu(self.linear(torch.cat([before, own, after], 1)))[:words]

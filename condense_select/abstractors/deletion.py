@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 import torch
 
 from ..configuration import CondenseSelectConfig
-from ..layers import fast_precision
+from ..precision import fast_precision
 from ..text.candidate import LEVELS, Candidate, compression_level
 from ..text.claims import Claim, Span
 from .base import Abstractor, Request

@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, compute_dtype, in_even_rows, length_mask, mlp, pad
+from ..layers import MASKED, BiLSTM, as_tensor, in_even_rows, length_mask, mlp, pad
+from ..precision import compute_dtype
 from .base import MAX_SOURCE_WORDS
 
 _DROPOUT = 0.1

@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ..configuration import check_choice
-from ..layers import fast_precision
+from ..precision import fast_precision
 from ..text.splitting import sentence_ranges
 from ..text.words import content_stems, split_words
 

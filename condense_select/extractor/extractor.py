@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from ..configuration import CondenseSelectConfig, find_part
-from ..layers import as_tensor, fast_precision, group_mean, numbered
+from ..layers import as_tensor, group_mean, numbered
+from ..precision import fast_precision
 from ..pretrained import CondenseSelectPreTrainedModel
 from ..text.candidate import GENERATED, Candidate
 from ..text.document import Document

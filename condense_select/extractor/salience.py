@@ -7,21 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..configuration import CondenseSelectConfig
+from ..convolution import GatedConvolution
 from ..embeddings import StaticEmbeddings
-from ..layers import (
-    MASKED,
-    BiLSTM,
-    GatedConvolution,
-    as_tensor,
-    compute_dtype,
-    group_mean,
-    group_sum,
-    in_even_rows,
-    length_mask,
-    mlp,
-    numbered,
-    pad,
-)
+from ..layers import MASKED, BiLSTM, as_tensor, group_mean, group_sum, in_even_rows, length_mask, mlp, numbered, pad
+from ..precision import compute_dtype
 from .features import NUM_BUCKETS, NUM_FEATURES, Inputs
 
 MAX_REPEATS = 3  # the network predicts whether the reference holds a term once, twice and three times

@@ -16,7 +16,7 @@ from datasets import Dataset, DatasetDict
 from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 
-from ..layers import has_fast_bfloat16
+from ..precision import has_fast_bfloat16
 from .arguments import TrainingArguments
 from .card import model_card
 from .objectives.base import Objective

@@ -12,8 +12,8 @@ from datasets import Dataset
 from ...embeddings import ContextualEmbeddings
 from ...extractor.budget import Budget
 from ...extractor.reading import Reading
-from ...layers import fast_precision
 from ...modeling import CondenseSelectModel
+from ...precision import fast_precision
 from ...text.candidate import Candidate, first_versions
 from ...text.document import Document
 from ..caching import map_rows, weights_of

@@ -14,7 +14,8 @@ from datasets import Dataset, concatenate_datasets
 from ...extractor.extractor import CandidateExtractor
 from ...extractor.reading import SECTION_WORDS
 from ...extractor.salience import Salience
-from ...layers import as_tensor, fast_precision
+from ...layers import as_tensor
+from ...precision import fast_precision
 from ...text.document import Document
 from ..caching import map_rows, weights_of
 from ..teacher.correction import Correction

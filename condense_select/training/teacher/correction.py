@@ -4,9 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...convolution import GatedConvolution
 from ...extractor.features import Inputs
 from ...extractor.salience import MAX_REPEATS, Salience
-from ...layers import GatedConvolution, as_tensor, group_mean, group_sum, in_even_rows, mlp, numbered
+from ...layers import as_tensor, group_mean, group_sum, in_even_rows, mlp, numbered
 
 _SIZE = 256
 _DROPOUT = 0.1

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from ...layers import fast_precision, group_mean
+from ...layers import group_mean, in_even_rows
+from ...precision import INT8_ZERO, Int8Product, fast_precision, has_fast_int8, to_bytes
 from ...text.document import Document
 
 
@@ -20,7 +21,7 @@ class SummarizerStates:
         self.size, self.most_pieces = self.encoder.config.hidden_size, self.encoder.config.max_position_embeddings
         for module in list(self.encoder.modules()):
             for attribute, child in module.named_children():
-                if isinstance(child, nn.Linear):
+                if isinstance(child, nn.Linear) and has_fast_int8():
                     setattr(module, attribute, Int8Linear(child))
         self._usual_cases: dict[str, str] = {}
 
@@ -60,19 +61,14 @@ class SummarizerStates:
 
 
 class Int8Linear(nn.Module):
-    """Multiplies in 8 bits, with a scale for each row of the inputs and of the weights. That halves the time."""
+    """Multiplies in 8 bits, with a scale for each row of the inputs. That halves the time."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        weight, scales = _quantize(linear.weight.detach())
-        self.weight, self.scales, self.bias = weight.T.contiguous(), scales.T, linear.bias.detach()
+        self.product, self.bias = Int8Product(linear.weight.detach()), linear.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows, scales = _quantize(inputs.flatten(0, -2))
-        outputs = torch.addcmul(self.bias, torch._int_mm(rows, self.weight) * scales, self.scales)
-        return outputs.unflatten(0, inputs.shape[:-1])
-
-
-def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scales = rows.abs().amax(1, keepdim=True).float().clamp(min=1e-8) / 127
-    return (rows / scales).round_().to(torch.int8), scales
+        rows = inputs.flatten(0, -2).float()
+        scales = rows.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+        products = in_even_rows(self.product, to_bytes(rows / scales + (INT8_ZERO + 0.5)))
+        return torch.addcmul(self.bias, products, scales).unflatten(0, inputs.shape[:-1])

@@ -1,0 +1,78 @@
+"""Shorter number formats for a CPU: bfloat16 where it has instructions for that, and 8-bit integers on other x86."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import cache
+
+import torch
+from torch import Tensor
+
+INT8_ZERO = 128  # inputs are unsigned, so this stands for zero
+
+# AVX2 adds pairs of products in 16 bits, which would overflow with weights of more than 7.
+_WEIGHT_STEPS = 63
+
+_int8_is_allowed = ContextVar("int8_is_allowed", default=False)
+
+
+@cache
+def has_fast_bfloat16() -> bool:
+    """Whether this CPU multiplies bfloat16 natively. Emulating it is slower than float32."""
+    capabilities = torch.cpu.get_capabilities()
+    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16")) and (
+        torch.backends.cpu.get_cpu_capability() == "AVX512"
+    )
+
+
+@cache
+def has_fast_int8() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+def fast_precision(weight: Tensor) -> AbstractContextManager:
+    """Run a float32 model's matrix products in the format that this CPU is fastest in."""
+    if weight.device.type != "cpu" or weight.dtype != torch.float32:
+        return nullcontext()
+    if has_fast_bfloat16():
+        return torch.autocast("cpu", torch.bfloat16)
+    return allow_int8() if has_fast_int8() else nullcontext()
+
+
+@contextmanager
+def allow_int8() -> Iterator[None]:
+    """Like autocast, for the layers that have an 8-bit form."""
+    token = _int8_is_allowed.set(True)
+    try:
+        yield
+    finally:
+        _int8_is_allowed.reset(token)
+
+
+def computes_in_int8() -> bool:
+    return _int8_is_allowed.get() and not torch.is_grad_enabled()
+
+
+def compute_dtype(weight: Tensor) -> torch.dtype:
+    """Return the dtype that a linear layer's output has here, under autocast or not."""
+    device = weight.device.type
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+
+
+def to_bytes(shifted: Tensor) -> Tensor:
+    """Round values that have had `INT8_ZERO + 0.5` added to them. The tensor is overwritten."""
+    return shifted.clamp_(0, 255).to(torch.int16).to(torch.uint8)  # two steps are faster than one
+
+
+class Int8Product:
+    """A linear layer for inputs from `to_bytes`. It calls the oneDNN operator that `torch.compile` uses."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        self.scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_STEPS
+        self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round().to(torch.int8), None)
+        self.zeros, self.bias = torch.zeros(len(weight), dtype=torch.int64), bias
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        weights = (self.packed, self.scales, self.zeros, self.bias)
+        plain_output = (1.0, 0, torch.float32, "none", [], "")  # its scale, zero and dtype, and no activation
+        return torch.ops.onednn.qlinear_pointwise.default(inputs, 1.0, INT8_ZERO, *weights, *plain_output)
