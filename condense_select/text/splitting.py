@@ -7,6 +7,7 @@ from itertools import pairwise
 import sentencex
 
 from .layout import Range, blocks, lines
+from .quotations import pair_marks
 
 SPLIT_MODES = ("sentences", "lines")
 
@@ -20,6 +21,9 @@ _DATELINE = re.compile(
 )
 # sentencex never splits inside a quotation, which would make one sentence of a whole speech.
 _QUOTATION_MARK = re.compile(r"[\"“”‘«»„]|['’](?:(?<!\w.)|(?!\w))")
+# Nor does it split after the last marker of a list like "A) ... B) ...", or after a bracket that was left open.
+_LIST_MARKER = re.compile(r"([.:;!?] \(?)(?:\w|[ivx]{2,4})(?=\))")
+_STRAY_BRACKET = re.compile(r"\((?![^()]{0,300}[()])")
 # It also takes quadratic time on text without spaces, so the full stops of such scripts are found here.
 _BLANKED = re.compile(r"[^\S ]|[。！？]")
 _WIDE_STOP = re.compile(r"[。！？][。！？」』”]*")
@@ -29,9 +33,11 @@ _TAIL = re.compile(r"[\"”’'»“)\]*_]*(?:\d[\d,–-]*(?=\s))?(?:\s*[\u2600-
 _GLUED_SENTENCE = re.compile(r"(?<=[a-z]{2}[.!?])[A-Z][a-z]*(?:[\s,]|\. )")
 # A caption or a heading that ends in a closing mark, in text that has lost its line breaks.
 _UNMARKED_END = re.compile(
-    r"[\"”’')](?<=[a-z0-9].)(?=\s+(?:(?:The|An?|He|She|It|They|Her|His|This|But|In|However,?)\s+[a-z]"
-    r"|M(?:r|rs|s)\s+[A-Z]|[\"“‘'][A-Z]\S*\s+\S+\s+[a-z]))"
+    r"[\"”’')](?<=[a-z0-9].)(?=\s+(?:(?:The|An?|He|She|It|They|Her|His|Their|This|These|There|But|In|To|When|While"
+    r"|After|According|Despite)\s+[a-z]|(?:However|Meanwhile|Now),?\s|M(?:r|rs|s)\s+[A-Z]"
+    r"|[\"“‘'][A-Z]\S*\s+\S+\s+[a-z]))"
 )
+_SENTENCE_IN_BRACKETS = re.compile(r"\((?:(?<=^.)|(?<=[.!?\"”’] .))[A-Z][^()]{12,300}[.!?]\)(?=\s+[\"“‘']?[A-Z])")
 # A time of day that its sentence goes on from: "10 a.m. Tuesday", "5 p.m. ET", "the 6:30 p.m. Leeds train".
 _TIME_OF_DAY = re.compile(r"(?P<article>\b(?:[Tt]he|[Aa]n?) )?[\d:.]+ ?[ap]\.m\.$")
 _DAYS = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:March|April|May|June|July|[A-Z][a-z]+(?:ary|ber|ust)) \d+"
@@ -39,6 +45,7 @@ _DAY_OR_ZONE = re.compile(rf"\s+(?:\(?[A-Z]{{1,3}}T|UTC|{_DAYS}|Eastern|Central|
 _CHUNK = re.compile(r"\S{1,200}")
 _CLAUSE_OPENERS = frozenset(["so", "but", "and", "okay", "ok", "well", "now", "then", "anyway", "because"])
 _LONGEST_SENTENCE = 150  # words; anything longer is text without punctuation
+_LONGEST_QUOTATION = 300  # characters, in a caption
 _PIECE_WORDS = (15, 35)
 
 
@@ -62,6 +69,7 @@ def _sentences(text: str, block: Range, cased: bool) -> Iterator[Range]:
     # Every replacement keeps the length, so that offsets carry over.
     plain = source.encode(errors="replace").decode()
     plain = _QUOTATION_MARK.sub(" ", _BLANKED.sub(" ", plain))
+    plain = _STRAY_BRACKET.sub(" ", _LIST_MARKER.sub(lambda match: match[1].ljust(len(match[0])), plain))
     plain = _CITATION_AFTER_STOP.sub(lambda match: ".".ljust(len(match.group())), plain)
     cuts = [0]
     for found in sentencex.get_sentence_boundaries("en", plain)[:-1]:
@@ -70,9 +78,16 @@ def _sentences(text: str, block: Range, cased: bool) -> Iterator[Range]:
         cut = tail.end() if tail else stop
         if cut > cuts[-1] and _starts_sentence(source, plain, stop, cut, cased):
             cuts.append(cut)
-    unmarked = [match.end() for pattern in (_UNMARKED_END, _WIDE_STOP) for match in pattern.finditer(source)]
-    for start, end in pairwise([*sorted({*cuts, *unmarked}), len(source)]):
+    cuts += [match.end() for match in _UNMARKED_END.finditer(source) if not _is_possessive(source, match.end())]
+    cuts += [match.end() for pattern in (_SENTENCE_IN_BRACKETS, _WIDE_STOP) for match in pattern.finditer(source)]
+    for start, end in pairwise([*sorted(set(cuts)), len(source)]):
         yield offset + start, offset + end
+
+
+def _is_possessive(source: str, end: int) -> bool:
+    """Whether the mark before `end` is that of "the Smiths' ", with no quotation to close."""
+    before = source[max(end - _LONGEST_QUOTATION, 0) : end]
+    return before.endswith(("s'", "s’")) and all(last < len(before) - 1 for _, last in pair_marks(before).pairs)
 
 
 def _starts_sentence(source: str, plain: str, stop: int, cut: int, cased: bool) -> bool:
