@@ -37,6 +37,8 @@ def may_delete(marked):
         "The mayor |(pictured, left)| opened the new bridge over the river.",
         "The firm hired 40 welders for the new shipyard |and bought a crane|.",
         "The new drug lowers blood pressure in older adults |(Smith et al. 2010)|.",
+        "The mayor told a |touching| story about the old bridge over the river.",
+        "Jo Marsh|, 42,| said the club had cheated its loyal fans for years.",
         "|Leeds captain| Jo Marsh will not play in the cup final.",
     ],
 )
@@ -71,13 +73,18 @@ FAULTS = {
         "The storm destroyed 300 homes and several farms |in Cumbria|.",
         "The drug cut deaths from stroke by 20% |(in men over sixty)|.",
         "The drug cut deaths from stroke by 20% |(95% CI 1 to 39)| overall.",
+        "The new drug lowers blood pressure in older adults |(Figure 2; P≤0.1)|.",
     ],
     "attribution": [
         "The manager is a bully and a cheat|, according to his former player|.",
         "|Critics claim| the minister lied about the cost of the railway.",
         "The driver was drunk at the wheel of the bus|, police said|.",
         "The club cheated its loyal fans, according to |former captain| Jo Marsh.",
+        "The club cheated its loyal fans for years, according to Jo Marsh|, a rival manager|.",
+        "The club cheated its loyal fans for years, said Jo Marsh|, a rival manager|.",
+        "Jo Marsh|, a rival manager,| claims the club cheated its loyal fans for years.",
     ],
+    "verb that looks like an ornament": ["The two young pandas were seen |touching| noses at the city zoo."],
     "contrast": ["The man was charged with fraud at the bank |but later cleared|."],
     "inside a word": [
         "The win gave the team a |much|-needed boost before the final.",

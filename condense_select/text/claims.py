@@ -37,17 +37,19 @@ _SCOPED = NEGATIONS | CONDITIONS | COMPARISONS
 _SEPARATORS = word_set(", - – —")
 _ASIDE_OPENERS = word_set("who which whose where a an the his her their its from of one")
 _ADVERBIAL_OPENERS = (FUNCTION_WORDS - _ASIDE_OPENERS) | TIME_WORDS | word_set("despite amid following near using")
+_DETERMINERS = word_set("a an the this these his her their its")
 _EMPTY_ADVERBS = word_set("also actually")
 _EVENT_OPENERS = word_set("after as while because despite amid ahead when before")
 _DURATIONS = word_set("minute minutes hour hours day days week weeks month months year years games matches")
 _CITATION = re.compile(
-    r"\[\d[\d, –-]*\]|\(\d\d?(?:[,–-] ?\d\d?)*\)|\([A-Z][^()=<>%]*[ ,](?:19|20)\d\d[a-z]?\)"
-    r"|\((?:[Ss]ee )?(?:Table|Fig|Appendix|Additional|Supplement|Section)[^()=<>%]*\)"
+    r"\[\d[\d, –-]*\]|\(\d\d?(?:[,–-] ?\d\d?)*\)|\([A-Z][^()=<>≤≥±%]*[ ,](?:19|20)\d\d[a-z]?\)"
+    r"|\((?:[Ss]ee )?(?:Table|Fig|Appendix|Additional|Supplement|Section)[^()=<>≤≥±%]*\)"
 )
 _CONVERSION = re.compile(
     r"\((?:[$£€][\d.,]+ ?(?:m|bn|million|billion)?"
     r"|[\d.,]+ ?(?:ft|feet|miles|km|m|cm|kg|lbs?|pounds|(?:kilo)?met(?:er|re)s))\)"
 )
+_LONGEST_NAME = 4  # words
 _MIN_WORDS = 6
 _MIN_CONTENT_WORDS = 4
 _MIN_SHARE = 0.3
@@ -172,6 +174,9 @@ class Claim:
             return "only" not in self.words  # "not only ... but also"
         if len(inside) == 1 and inside[0] in CONNECTIVES:
             return first == 0 or (inside[0] == "however" and (last - first == 3 or last == len(self.words) - 1))
+        may_be_verb = len(inside) == 1 and inside[0] in ORNAMENTS and inside[0].endswith("ing")
+        if may_be_verb and self.words[max(first - 1, 0)] not in _DETERMINERS:
+            return False  # "seen touching noses", unlike "a touching story"
         opener = 1 if first == 0 and inside[0] in CONNECTIVES else 0
         if not _PROTECTED.isdisjoint(inside[opener:]):
             return False
@@ -180,6 +185,8 @@ class Claim:
         if span in self.brackets:
             return self._is_remark(span)
         if self._is_aside(span, inside):
+            if self._describes_speaker(span, inside):
+                return False
             return first < 2 or self.words[first - 2] not in MONTHS or not inside[0].isdigit()  # "March 3, 2010"
         if inside[-1] in ROLES | {"old"} and inside[0] not in _ADVERBIAL_OPENERS:
             # A speaker's role is part of the attribution.
@@ -225,6 +232,17 @@ class Claim:
             return False
         # A participle or an adverb may belong to the verb instead.
         return inside[0] in _ASIDE_OPENERS or not inside[0].endswith(("ing", "ed", "ly")) or inside[0] == "aged"
+
+    def _describes_speaker(self, span: Span, inside: list[str]) -> bool:
+        """Whether an aside says who is speaking, as in "said Jo Marsh, a lawyer for the club". An age does not."""
+        first, last = span
+        if inside[0] in ("who", "whose", "which", "where", "aged") or inside[0].isdigit():
+            return False
+        before = self.words[max(first - _LONGEST_NAME - 2, 0) : first]
+        is_named_last = "according" in before or any(
+            comma == "," and verb in SAYING for comma, verb in pairwise(w for w in before if w not in "\"'")
+        )
+        return is_named_last or not (SAYING | ALLEGATIONS).isdisjoint(self.words[last : last + 1])
 
     @cached_property
     def _quantities(self) -> list[int]:
