@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import torch
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
@@ -40,8 +41,15 @@ class WordPieces(nn.Module):
         if new:
             backend.no_padding()
         for word in new:
-            cache[word] = backend.encode(" " + word[:100], add_special_tokens=False).ids or self.unknown
+            cache[word] = self._pieces(backend, word[:100]) or self.unknown
         return list(map(cache.__getitem__, words))
+
+    @staticmethod
+    def _pieces(backend: Tokenizer, word: str) -> list[int]:
+        model = backend.model
+        if isinstance(model, WordPiece) and word.isascii() and word.isalpha() and word.islower():
+            return [token.id for token in model.tokenize(word)]  # with nothing to normalize, five times as fast
+        return backend.encode(" " + word, add_special_tokens=False).ids
 
 
 def _mean_of_pieces(table: Tensor, pieces: Sequence[Sequence[int]]) -> Tensor:

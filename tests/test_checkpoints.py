@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from samples import ARTICLE, ROOT
 from transformers import AutoConfig, AutoModel, pipeline
@@ -16,6 +18,7 @@ from condense_select import (
     SpanDeletionAbstractor,
 )
 from condense_select.configuration import FORMAT_VERSION
+from condense_select.text.words import split_words
 
 EXTRACTORS = {
     "paper": {},
@@ -105,6 +108,12 @@ def test_a_truncated_file_is_an_error(saved, name):
     (saved / name).write_bytes((saved / name).read_bytes()[:-100])
     with pytest.raises(ValueError, match="damaged"):
         CondenseSelectModel.from_pretrained(saved)
+
+
+@given(st.lists(st.text("abqzé1A_", min_size=1, max_size=9) | st.sampled_from(split_words(ARTICLE))))
+def test_words_get_the_tokenizers_own_pieces(base, words):
+    expected = [base.tokenizer.encode(word, add_special_tokens=False) for word in words]
+    assert base.model.extractor.encoder.embeddings.pieces.split(words) == expected
 
 
 def test_a_missing_tokenizer_is_an_error(saved):
