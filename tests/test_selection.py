@@ -116,6 +116,9 @@ def offered(sentence, chosen=()):
         "Maria Lopez crosses the finish line in the rain after she led for an hour",
         "Maria Lopez was photographed at the finish line with her two children .",
         "Exhausted: Maria Lopez crosses the line.",
+        "Back in town: Maria Lopez won the same race two years ago .",
+        "This is the medal that Maria Lopez was given at the finish line",
+        "Maria Lopez said that the weather in the hills was as follows: .",
         "Click here to see the full results.",
         "Sam Park contributed to this report.",
         '"We trained all winter for this.',
@@ -133,6 +136,18 @@ def test_a_list_item_that_states_something_is_offered_with_a_full_stop():
     item = "The course record was broken by almost two minutes this year"
     assert offered(f"- {item}")
     assert Candidate.original(Document.from_text(f"{STORY}\n\n- {item}"), 3).text == f"{item}."
+
+
+@pytest.mark.parametrize("marker", ["-", "•", "1."])
+def test_a_label_opens_a_list_item_and_not_only_a_caption(marker):
+    assert offered(f"{marker} Record: The best time was cut by almost two minutes this year")
+
+
+@pytest.mark.parametrize("gap", [" . ", "\n\n", "\f"])
+def test_neither_half_of_a_broken_sentence_is_offered(gap):
+    broken = f"The club had planned a new course through the old harbour and{gap}the hills, which was never used."
+    readability = Readability(Document.from_text(f"{STORY} {broken} Rain fell all day."))
+    assert [readability.is_prose(number) for number in range(2, 6)] == [True, False, False, True]
 
 
 def test_a_pronoun_needs_its_referent():

@@ -81,6 +81,10 @@ class Document:
         lengths = [(len(self.positions(sentence)), self.has_full_stop(sentence)) for sentence in sample]
         return sum(length for length, stops in lengths if stops) > 0.4 * sum(length for length, _ in lengths)
 
+    @cached_property
+    def is_cased(self) -> bool:
+        return not self.text.islower()
+
     def is_glued(self, position: int) -> bool:
         """Whether the word follows the one before it with no space."""
         return 0 < position < len(self.words) and self.starts[position] == self.ends[position - 1]

@@ -34,8 +34,10 @@ _BACK_REFERENCES = _PERSONAL_PRONOUNS | word_set(
 _SELF_REFERENCES = word_set("paper study article report work trial review book chapter week month year morning")
 _SCENE = re.compile(
     r"\b(?:(?:is|are|was|were|be) (?:seen|shown|photographed|snapped|spotted)|in action|pos(?:es?|ed|ing)|here|above"
-    r"|(?:this|these|the) (?:image|photo|photograph|picture|map|graph|graphic|chart)s?)\b"
+    r"|(?:this|these|the) (?:image|photo|photograph|picture|map|graph|graphic|chart)s?|^this is)\b"
 )
+_LEAD_IN = re.compile(r"(?:[^\s:]+ ){0,7}[^\s:]+: \W?[A-Z]")  # "Back in town: Marsh won ..."
+_LIST_MARKER = re.compile(r"(?:[-*+•◦▪‣]|(?m:^)\s*\(?\d\d?[.)])\s+$")
 _PAST_OR_STATE = AUXILIARIES | word_set(
     """said says told took won lost made found left went came got gave saw fell became began sent spent paid met
     held led ran wrote sold bought built broke brought caught kept shot hit put set beat grew drove flew knew
@@ -62,10 +64,14 @@ class Readability:
         Those lack the full stop that the rest of the text has. So do some list items, which their wording tells apart.
         """
         document = self.document
+        if self._is_broken_off(sentence - 1) or self._is_broken_off(sentence):
+            return False
         if document.has_full_stop(sentence) or not document.is_punctuated:
             return True
         text = document.sentence_text(sentence)
-        if text.endswith(":") or text.count(" ") < _SHORTEST_STATEMENT or _SCENE.search(text.lower()):
+        if text.endswith((":", ": .")) or text.count(" ") < _SHORTEST_STATEMENT or _SCENE.search(text.lower()):
+            return False
+        if _LEAD_IN.match(text) and not self._is_list_item(sentence):
             return False
         # "Marsh celebrates after she won" is a scene, and "Marsh celebrated" is a statement.
         for before, word in pairwise(text.split()):
@@ -112,6 +118,22 @@ class Readability:
         if candidate.text not in self._content:
             self._content[candidate.text] = frozenset(content_stems(candidate.words))
         return self._content[candidate.text]
+
+    def _is_list_item(self, sentence: int) -> bool:
+        start = self.document.starts[self.document.bounds[sentence]]
+        return bool(_LIST_MARKER.search(self.document.text, max(start - 12, 0), start))
+
+    def _is_broken_off(self, sentence: int) -> bool:
+        """Whether a line or a page ended in mid-sentence here, so that the next sentence is only the rest."""
+        document = self.document
+        if not 0 <= sentence < document.num_sentences - 1:
+            return False
+        opening = document.bounds[sentence + 1]
+        word = document.text[document.starts[opening] : document.ends[opening]]
+        if not (word.isalpha() and word.islower()) or document.has_full_stop(sentence) or not document.is_cased:
+            return False
+        is_long = len(document.positions(sentence)) > _SHORTEST_STATEMENT  # unlike a heading
+        return is_long and document.is_punctuated and not self._is_list_item(sentence + 1)
 
     def _pairing(self, sentence: int) -> Pairing:
         if sentence not in self._pairings:

@@ -28,11 +28,11 @@ class SummarizerStates:
     @torch.inference_mode()
     def __call__(self, document: Document, sentences: Sequence[int]) -> np.ndarray:
         """Read the sentences as one text, and return `(their words, hidden)`."""
-        words, is_cased = [], not document.text.islower()
+        words = []
         for sentence in sentences:
             for at in document.positions(sentence):
                 word = document.text[document.starts[at] : document.ends[at]]
-                if not is_cased:
+                if not document.is_cased:
                     word = word if document.is_glued(at) else self._usual_case(word)
                     word = word[0].upper() + word[1:] if at == document.bounds[sentence] else word
                 words.append(word if document.is_glued(at) else " " + word)
