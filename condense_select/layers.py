@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .precision import compute_dtype
+
 # Stands in for minus infinity, which turns a fully masked row into NaN. It fits in float16.
 MASKED = -1e4
 
@@ -45,8 +47,10 @@ def group_mean(values: Tensor, groups: Tensor) -> Tensor:
 def in_even_rows(layer: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
     """Apply a layer to `(rows, size)`, with the number of rows rounded up to one of a few.
 
-    In bfloat16 and int8, oneDNN compiles a kernel for each new shape, which takes longer than running it.
+    In bfloat16, oneDNN compiles a kernel for each new shape, which takes longer than running it.
     """
+    if compute_dtype(inputs) != torch.bfloat16:
+        return layer(inputs)
     rows = len(inputs)
     return layer(nn.functional.pad(inputs, (0, 0, 0, round_up_rows(rows) - rows)))[:rows]
 
@@ -58,28 +62,3 @@ def round_up_rows(rows: int) -> int:
 
 def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
-
-
-class BiLSTM(nn.Module):
-    """A bidirectional LSTM that ignores padding.
-
-    PyTorch's packed sequences do that too, but on a CPU they miss the fused kernel and run several times slower.
-    """
-
-    def __init__(self, input_size: int, hidden_size: int) -> None:
-        super().__init__()
-        self.forwards = nn.LSTM(input_size, hidden_size, batch_first=True)
-        self.backwards = nn.LSTM(input_size, hidden_size, batch_first=True)
-
-    def forward(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
-        """Map `(rows, steps, input)` to `(rows, steps, 2 * hidden)`. Rows without padding need no `lengths`."""
-        if lengths is None:
-            return torch.cat([self.forwards(inputs)[0], self.backwards(inputs.flip(1))[0].flip(1)], -1)
-        rows, steps, _ = inputs.shape
-        mirrored = (lengths[:, None] - 1 - torch.arange(steps, device=inputs.device)) % steps
-        mirrored = (mirrored + steps * torch.arange(rows, device=inputs.device)[:, None]).flatten()
-
-        def mirror(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, mirrored).unflatten(0, (rows, steps))
-
-        return torch.cat([self.forwards(inputs)[0], mirror(self.backwards(mirror(inputs))[0])], -1)

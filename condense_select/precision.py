@@ -74,5 +74,5 @@ class Int8Product:
 
     def __call__(self, inputs: Tensor) -> Tensor:
         weights = (self.packed, self.scales, self.zeros, self.bias)
-        plain_output = (1.0, 0, torch.float32, "none", [], "")  # its scale, zero and dtype, and no activation
+        plain_output: tuple = (1.0, 0, torch.float32, "none", [], "")  # its scale, zero and dtype, and no activation
         return torch.ops.onednn.qlinear_pointwise.default(inputs, 1.0, INT8_ZERO, *weights, *plain_output)

@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from condense_select import CandidateExtractor, CompressionControllableAbstractor
 from condense_select.configuration import CondenseSelectConfig
 from condense_select.extractor.pointer import STOP, PointerNetwork
+from condense_select.layers import length_mask, pad
+from condense_select.recurrent import BiLSTM
 from condense_select.text.candidate import Candidate
 from condense_select.text.document import Document
 from condense_select.training import ActorCritic, labels
@@ -30,6 +34,20 @@ def lstm_step(lstm, inputs, hidden, cell):
     enter, forget, content, leave = np.split(gates + array(lstm.bias_ih_l0 + lstm.bias_hh_l0), 4)
     cell = sigmoid(forget) * cell + sigmoid(enter) * np.tanh(content)
     return sigmoid(leave) * np.tanh(cell), cell
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=9))
+def test_sequences_that_share_a_row_do_not_see_each_other(lengths):
+    torch.manual_seed(0)
+    lstm, items = BiLSTM(6, 8), 3 * torch.randn(sum(lengths), 6)
+    mask = length_mask(torch.tensor(lengths))
+    together, padded = lstm.read_each(items, lengths), lstm(pad(items, mask), mask.sum(1))[mask]
+    alone = torch.cat([lstm(own[None])[0] for own in items.split(lengths)])
+    gradient = torch.autograd.grad(alone.sum(), list(lstm.parameters()))
+    for outputs in (together, padded):
+        assert torch.allclose(outputs, alone, atol=1e-5)
+        own = torch.autograd.grad(outputs.sum(), list(lstm.parameters()))
+        assert all(torch.allclose(*pair, atol=1e-3) for pair in zip(own, gradient, strict=True))
 
 
 def test_equation_1_aligns_by_recall_not_f1():

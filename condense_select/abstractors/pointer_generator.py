@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, length_mask, mlp, pad
+from ..layers import MASKED, as_tensor, length_mask, mlp, pad
+from ..recurrent import BiLSTM
 from ..text.candidate import LEVELS
 from .beam_search import END, NUM_SPECIAL, START, UNKNOWN, word_ids, word_vectors
 

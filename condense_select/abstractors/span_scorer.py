@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, in_even_rows, length_mask, mlp, pad
+from ..layers import MASKED, as_tensor, in_even_rows, length_mask, mlp, pad
 from ..precision import compute_dtype
+from ..recurrent import BiLSTM
 from .base import MAX_SOURCE_WORDS
 
 _DROPOUT = 0.1
@@ -29,11 +30,11 @@ class SpanScorer(nn.Module):
         if self.training:
             vectors = nn.functional.dropout1d(vectors, _DROPOUT / 2)
         vectors = vectors.to(compute_dtype(vectors))
-        lengths = as_tensor([len(sentence) for sentence in sentences], vectors)
-        mask = length_mask(lengths, multiple=8)  # oneDNN compiles a kernel for each new shape
-        states = self.lower(pad(vectors, mask), lengths)
-        states = states + self.upper(nn.functional.dropout(states, _DROPOUT, self.training), lengths)
-        firsts, lasts = pad(in_even_rows(self.edges, states[mask]), mask).float().chunk(2, -1)
+        lengths = [len(sentence) for sentence in sentences]
+        states = self.lower.read_each(vectors, lengths)
+        states = states + self.upper.read_each(nn.functional.dropout(states, _DROPOUT, self.training), lengths)
+        mask = length_mask(as_tensor(lengths, vectors))
+        firsts, lasts = pad(in_even_rows(self.edges, states), mask).float().chunk(2, -1)
 
         places = torch.arange(mask.shape[1], device=mask.device)
         widths = places - places[:, None]

@@ -9,7 +9,8 @@ from torch.nn import functional
 
 from ..configuration import CondenseSelectConfig
 from ..embeddings import ContextualEmbeddings, StaticEmbeddings
-from ..layers import BiLSTM, as_tensor, group_mean, in_even_rows, length_mask, mlp, numbered, pad
+from ..layers import as_tensor, group_mean, in_even_rows, length_mask, mlp, numbered, pad
+from ..recurrent import BiLSTM
 from ..text.candidate import Candidate
 
 WINDOWS = (3, 4, 5)

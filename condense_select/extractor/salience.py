@@ -9,8 +9,9 @@ from torch.nn import functional
 from ..configuration import CondenseSelectConfig
 from ..convolution import GatedConvolution
 from ..embeddings import StaticEmbeddings
-from ..layers import MASKED, BiLSTM, as_tensor, group_mean, group_sum, in_even_rows, length_mask, mlp, numbered, pad
+from ..layers import MASKED, as_tensor, group_mean, group_sum, in_even_rows, length_mask, mlp, numbered, pad
 from ..precision import compute_dtype
+from ..recurrent import BiLSTM
 from .features import NUM_BUCKETS, NUM_FEATURES, Inputs
 
 MAX_REPEATS = 3  # the network predicts whether the reference holds a term once, twice and three times

@@ -15,7 +15,7 @@ class Float32Muon(torch.optim.Muon):
     """PyTorch's always computes in bfloat16. Where a CPU has to emulate that, it takes most of each training step."""
 
     @torch.no_grad()
-    def step(self, closure: None = None) -> None:
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             rate, momentum = group["lr"], group["momentum"]
             for weight in (weight for weight in group["params"] if weight.grad is not None):

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...configuration import CondenseSelectConfig
-from ...layers import BiLSTM, as_tensor, length_mask, pad
+from ...layers import as_tensor, length_mask, pad
+from ...recurrent import BiLSTM
 from ...text import vocabulary
 from ..layers import BiGRU
 

@@ -40,7 +40,7 @@ class TeacherSupervision(DenseSupervision):
     """Dense supervision of a correction to a frozen draft. Documents longer than one section are left out.
 
     Args:
-        draft: Trained for one epoch. After more, it fits the training rows so well that there is little to correct.
+        draft: Best trained briefly, so that its errors on the training rows are like those on new documents.
         summarizer: The name or folder of an encoder-decoder model that was trained to summarize.
     """
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from ...layers import group_mean, in_even_rows
+from ...layers import group_mean
 from ...precision import INT8_ZERO, Int8Product, fast_precision, has_fast_int8, to_bytes
 from ...text.document import Document
 
@@ -70,5 +70,5 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2).float()
         scales = rows.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
-        products = in_even_rows(self.product, to_bytes(rows / scales + (INT8_ZERO + 0.5)))
+        products = self.product(to_bytes(rows / scales + (INT8_ZERO + 0.5)))
         return torch.addcmul(self.bias, products, scales).unflatten(0, inputs.shape[:-1])
