@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
 from functools import cache
+from threading import get_ident
 
 import torch
 from torch import Tensor
@@ -13,7 +13,8 @@ INT8_ZERO = 128  # inputs are unsigned, so this stands for zero
 # AVX2 adds pairs of products in 16 bits, which would overflow with weights of more than 7.
 _WEIGHT_STEPS = 63
 
-_int8_is_allowed = ContextVar("int8_is_allowed", default=False)
+# `Dataset.map` may pickle this module for its workers, which a context variable would prevent.
+_threads_in_int8: list[int] = []
 
 
 @cache
@@ -42,15 +43,15 @@ def fast_precision(weight: Tensor) -> AbstractContextManager:
 @contextmanager
 def allow_int8() -> Iterator[None]:
     """Like autocast, for the layers that have an 8-bit form."""
-    token = _int8_is_allowed.set(True)
+    _threads_in_int8.append(get_ident())
     try:
         yield
     finally:
-        _int8_is_allowed.reset(token)
+        _threads_in_int8.remove(get_ident())
 
 
 def computes_in_int8() -> bool:
-    return _int8_is_allowed.get() and not torch.is_grad_enabled()
+    return get_ident() in _threads_in_int8 and not torch.is_grad_enabled()
 
 
 def compute_dtype(weight: Tensor) -> torch.dtype:
