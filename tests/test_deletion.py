@@ -57,6 +57,7 @@ FAULTS = {
     "condition": [
         "The club will build a new training ground |if it wins promotion|.",
         "The ferry company keeps running the night boats |unless it snows|.",
+        "Airline pilots are tested for emotional stability |and screened for illness when they are hired|.",
     ],
     "hedge": [
         "The driver |allegedly| stole the delivery van from the depot.",
@@ -71,6 +72,7 @@ FAULTS = {
         "The young striker scored eight goals for the club |in six games|.",
         "|Last year| the shipyard built 12 fishing boats for export.",
         "The storm destroyed 300 homes and several farms |in Cumbria|.",
+        "The famous singer was driving his car at 50 mph |when he struck the jogger|.",
         "The drug cut deaths from stroke by 20% |(in men over sixty)|.",
         "The drug cut deaths from stroke by 20% |(95% CI 1 to 39)| overall.",
         "The new drug lowers blood pressure in older adults |(Figure 2; P≤0.1)|.",
@@ -85,6 +87,10 @@ FAULTS = {
         "Jo Marsh|, a rival manager,| claims the club cheated its loyal fans for years.",
     ],
     "verb that looks like an ornament": ["The two young pandas were seen |touching| noses at the city zoo."],
+    "definition": [
+        "Half of the patients joined the control group |(group A)| at the clinic.",
+        "The trial counted patients with high release |(defined as the top quartile)| of the enzyme.",
+    ],
     "contrast": ["The man was charged with fraud at the bank |but later cleared|."],
     "inside a word": [
         "The win gave the team a |much|-needed boost before the final.",

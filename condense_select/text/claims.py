@@ -39,7 +39,7 @@ _ASIDE_OPENERS = word_set("who which whose where a an the his her their its from
 _ADVERBIAL_OPENERS = (FUNCTION_WORDS - _ASIDE_OPENERS) | TIME_WORDS | word_set("despite amid following near using")
 _DETERMINERS = word_set("a an the this these his her their its")
 _EMPTY_ADVERBS = word_set("also actually")
-_EVENT_OPENERS = word_set("after as while because despite amid ahead when before")
+_EVENT_OPENERS = word_set("after as while because despite amid ahead before")
 _DURATIONS = word_set("minute minutes hour hours day days week weeks month months year years games matches")
 _CITATION = re.compile(
     r"\[\d[\d, –-]*\]|\(\d\d?(?:[,–-] ?\d\d?)*\)|\([A-Z][^()=<>≤≥±%]*[ ,](?:19|20)\d\d[a-z]?\)"
@@ -182,6 +182,8 @@ class Claim:
             return False
         if inside[0] == "who" and not {("it", "was"), ("it", "is")}.isdisjoint(pairwise(self.words[:first])):
             return False  # in "it was Rob, who won", the clause is the claim
+        if inside[0] == "and" and "when" in inside:
+            return False  # in "tested and screened when hired", it limits both
         if span in self.brackets:
             return self._is_remark(span)
         if self._is_aside(span, inside):
@@ -222,7 +224,8 @@ class Claim:
             return True
         inside = self.words[first + 1 : last - 1]
         is_plain = text[0] == "(" and not any(map(is_number, inside)) and any(len(word) > 3 for word in inside)
-        return is_plain and " " in text and inside[0] not in _ADVERBIAL_OPENERS | {"per", "adjusted"}
+        is_name = " " not in text or (len(inside) == 2 and len(inside[1]) == 1)  # "(group A)"
+        return is_plain and not is_name and inside[0] not in _ADVERBIAL_OPENERS | {"per", "adjusted", "defined"}
 
     def _is_aside(self, span: Span, inside: list[str]) -> bool:
         """Whether the span is set off by commas and describes a noun, which cannot limit the rest."""
