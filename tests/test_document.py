@@ -1,4 +1,5 @@
 import textwrap
+import unicodedata
 from itertools import pairwise
 
 import pytest
@@ -57,6 +58,13 @@ def test_sentence_boundaries(expected):
 
 def test_missing_space_after_a_full_stop():
     assert sentences("The bridge is closed.Drivers must wait.") == ["The bridge is closed.", "Drivers must wait."]
+
+
+def test_accents_may_be_characters_of_their_own():
+    text = "Zoë Muñoz opened a café in Västerås. It is busy."
+    composed, decomposed = (Document.from_text(unicodedata.normalize(form, text)) for form in ("NFC", "NFD"))
+    assert (decomposed.words, decomposed.bounds) == (composed.words, composed.bounds)
+    assert decomposed.quote(0, 2) == unicodedata.normalize("NFD", "Zoë Muñoz")
 
 
 def test_scripts_without_spaces():
@@ -125,7 +133,8 @@ def test_wrapping_changes_no_sentence(width, line_end, indent):
 
 
 @given(
-    st.text() | st.text("aB1 .!?\"'’“”\n\r#-*>|`()[]\ud800é😀İ\x1c\x85\ufeff"), st.sampled_from(["sentences", "lines"])
+    st.text() | st.text("aB1 .!?\"'’“”\n\r#-*>|`()[]\ud800é\u0301😀İ\x1c\x85\ufeff"),
+    st.sampled_from(["sentences", "lines"]),
 )
 def test_offsets_index_the_callers_string(text, split):
     document = Document.from_text(text, split)

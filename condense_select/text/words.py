@@ -1,6 +1,7 @@
 """What counts as a word, and the stems by which words are compared."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 import Stemmer
@@ -8,14 +9,15 @@ import Stemmer
 from .vocabulary import FUNCTION_WORDS
 
 # The units of both ROUGE and WordPiece, so raw text and tokenised corpora look alike to the models.
-WORD = re.compile(r"(\w+|[^\w\s])")
+# An accent may be a character of its own, as in text from PDF files and macOS.
+WORD = re.compile(r"(\w[\w\u0300-\u036f]*|[^\w\s])")
 
 _PLAIN_MARKS = {"’": "'", "‘": "'", "“": '"', "”": '"'}
 
 
 def normalize(words: list[str]) -> list[str]:
-    """Lower-case the words and straighten their quotation marks."""
-    joined = " ".join(words).lower().encode(errors="replace").decode()
+    """Lower-case the words, join accents to their letters, and straighten quotation marks."""
+    joined = unicodedata.normalize("NFC", " ".join(words)).lower().encode(errors="replace").decode()
     for curly, plain in _PLAIN_MARKS.items():
         joined = joined.replace(curly, plain)
     return joined.split(" ") if words else []
