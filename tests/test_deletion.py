@@ -125,6 +125,27 @@ def test_spans_that_carry_the_claim_stay(marked):
     assert not may_delete(marked)
 
 
+@pytest.mark.parametrize(
+    ("text", "fillers"),
+    [
+        ("In addition, the drug did not lower blood pressure in 40 adults.", ["In addition,"]),
+        ("The mayor has sold the old harbour, it emerged last night.", [", it emerged last night"]),
+        ("The mayor has sold the old harbour, the Harbour Times can reveal.", [", the Harbour Times can reveal"]),
+        ("The mayor said that she had never sold the old harbour.", ["that"]),
+        ("The mayor said that she had left and that the harbour was sold.", []),
+        ("The mayor said that was the end of the old harbour.", []),
+        ("The mayor has sold the old harbour, it has been claimed.", []),
+        ("The mayor kept a diary, which only her lawyer can reveal.", []),
+        ("In addition to the harbour, the mayor sold the old ferry.", []),
+        ("Finally, and worst of all, the mayor sold the old ferry.", []),
+        ('"In fact, the mayor sold the old ferry," her rival said.', []),
+    ],
+)
+def test_fillers_go_without_the_scorer(text, fillers):
+    document = Document.from_text(text)
+    assert [document.quote(*span) for span in Claim(document, 0).deletable([])] == fillers
+
+
 spans = st.tuples(st.integers(0, 10), st.integers(1, 4)).map(lambda pair: (pair[0], pair[0] + pair[1]))
 
 

@@ -52,8 +52,6 @@ class SpanDeletionAbstractor(Abstractor):
     def _versions(self, request: Request, grammatical: list[Span]) -> list[Candidate]:
         document, sentence, worth = request
         positions = document.positions(sentence)
-        if not grammatical and {"(", "[", "pictured"}.isdisjoint(document.sentence_words(sentence)):
-            return []
         claim = Claim(document, sentence)
         spans = claim.deletable(grammatical)
         if not spans:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from .document import Document
+from .fillers import fillers
 from .quotations import pair_marks
 from .readability import is_photo_note
 from .vocabulary import (
@@ -73,14 +74,15 @@ class Claim:
         self.brackets = [span for span in self.enclosed if self.words[span[0]] in "(["]
         self.clutter = [span for span in self.brackets if is_photo_note(self._text(span))]
         self.clutter += self._pictured_asides() if "pictured" in self.words else []
+        self.fillers = fillers(self.words)
 
     def deletable(self, grammatical: Sequence[Span]) -> list[Span]:
-        """Return those of the given spans, and of the sentence's brackets, that can go."""
+        """Return those of the given spans, and of the sentence's brackets and fillers, that can go."""
         if not self.is_whole:
             return []
         return [
             span
-            for span in sorted({*grammatical, *self.brackets, *self.clutter})
+            for span in sorted({*grammatical, *self.brackets, *self.clutter, *self.fillers})
             if self._cuts_cleanly(span) and self._keeps(span)
         ]
 
@@ -168,7 +170,7 @@ class Claim:
         inside = [word for word in self.words[first:last] if word not in _SEPARATORS]
         if not inside:
             return False
-        if span in self.clutter:
+        if span in self.clutter or span in self.fillers:
             return True
         if len(inside) == 1 and inside[0] in _EMPTY_ADVERBS:
             return "only" not in self.words  # "not only ... but also"
