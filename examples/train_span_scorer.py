@@ -22,7 +22,7 @@ if __name__ == "__main__":
     parser.add_argument("--parser", default="en_core_web_md", help="The name or folder of a spaCy pipeline.")
     corpus, training, options = parser.parse_args_into_dataclasses()
 
-    fields = {"abstractor": "deletion", "abstractor_embedding_size": 48, "abstractor_hidden_size": 96, **options.config}
+    fields = {"abstractor": "deletion", "abstractor_embedding_size": 64, "abstractor_hidden_size": 48, **options.config}
     abstractor = new_stage(SpanDeletionAbstractor, options.encoder, seed=training.seed, **fields)
     train(
         SafeSpanLikelihood(abstractor, options.parser),

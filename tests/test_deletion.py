@@ -90,6 +90,7 @@ FAULTS = {
     "definition": [
         "Half of the patients joined the control group |(group A)| at the clinic.",
         "The trial counted patients with high release |(defined as the top quartile)| of the enzyme.",
+        "The nurses took blood samples |immediately| before the infusion began.",
     ],
     "contrast": ["The man was charged with fraud at the bank |but later cleared|."],
     "inside a word": [
@@ -113,6 +114,8 @@ FAULTS = {
     "stray comma": [
         "The young Seattle|, Washington|, native won the city marathon.",
         "The Charlottesville, |Virginia,| Police Department closed the long inquiry.",
+        "Two officers stood outside the Ferguson|, Missouri|, Police Department all night.",
+        "Nigel Park, |manager of the village team, also| felt cheated by the match referee.",
         "The old film, about a singing nun|, Maria,| is loved by millions of viewers.",
         "The effect of the treatment lasted for twelve months |[7]|, [8].",
     ],

@@ -132,6 +132,10 @@ class Claim:
         before, after, ahead = words[first - 1], words[last], words[last + 1 : last + 4]
         if before in ".,;:-–—" and after in ".,;:!?-–—" and (before, after) != (".", ","):
             return False
+        if before == "," and after.isalnum() and "," in words[first : last - 1] and words[last - 1] != ",":
+            return False  # the aside's closing comma would go without its opening one
+        if words[first] == after == "," and words[max(first - 2, 0)] == "the" and self._is_capitalized(first - 1):
+            return False  # "the Ferguson, Police Department"
         if before == ",":  # "the Charlottesville, Police Department"
             return not self._is_capitalized(first) or words[first] in FUNCTION_WORDS | TIME_WORDS
         if words[first] == "[":  # "twelve months, [8]"
@@ -179,6 +183,8 @@ class Claim:
         may_be_verb = len(inside) == 1 and inside[0] in ORNAMENTS and inside[0].endswith("ing")
         if may_be_verb and self.words[max(first - 1, 0)] not in _DETERMINERS:
             return False  # "seen touching noses", unlike "a touching story"
+        if inside == ["immediately"] and self.words[last] in ("before", "after", "prior", "following"):
+            return False
         opener = 1 if first == 0 and inside[0] in CONNECTIVES else 0
         if not _PROTECTED.isdisjoint(inside[opener:]):
             return False
