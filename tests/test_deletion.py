@@ -116,9 +116,11 @@ FAULTS = {
         "The Charlottesville, |Virginia,| Police Department closed the long inquiry.",
         "Two officers stood outside the Ferguson|, Missouri|, Police Department all night.",
         "Nigel Park, |manager of the village team, also| felt cheated by the match referee.",
+        "Nigel Park|, manager of the village team|, also felt cheated by the match referee.",
         "The old film, about a singing nun|, Maria,| is loved by millions of viewers.",
         "The effect of the treatment lasted for twelve months |[7]|, [8].",
     ],
+    "half a clause": ["The trial recruited patients slowly and extra funds |and time were needed|."],
     "article": ["The museum bought a |really| old painting of the harbour at night."],
 }
 

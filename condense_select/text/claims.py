@@ -141,6 +141,8 @@ class Claim:
         if words[first] == "[":  # "twelve months, [8]"
             return [after, *ahead[:1]] != [",", "["]
         if words[first] == after == "," and ahead:  # the comma that stays must open something: not "a Seattle, native"
+            if ahead[0] in _EMPTY_ADVERBS:  # "Park, also felt"
+                return False
             is_noun = (
                 ahead[0].isalpha() and not ahead[0].endswith(("ing", "ed", "ly")) and ahead[0] not in FUNCTION_WORDS
             )
@@ -192,6 +194,8 @@ class Claim:
             return False  # in "it was Rob, who won", the clause is the claim
         if inside[0] == "and" and "when" in inside:
             return False  # in "tested and screened when hired", it limits both
+        if inside[0] == "and" and "and" in self.words[max(first - 3, 0) : first]:
+            return False  # "it was slow and more money and time were needed"
         if span in self.brackets:
             return self._is_remark(span)
         if self._is_aside(span, inside):
