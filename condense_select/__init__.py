@@ -13,7 +13,7 @@ from .pipeline import CondenseThenSelectPipeline
 from .report import Report
 from .summary import Summary, SummarySentence
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "CandidateExtractor",
     "CompressionControllableAbstractor",
