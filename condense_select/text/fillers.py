@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 # Each pattern is matched on normalized words, with a space after each.
 _OPENER = (
-    r"^(?:in (?:addition|conclusion|summary|brief|fact|particular|the meantime)|for (?:example|instance)|as a result"
+    r"^(?:in (?:addition|conclusion|summary|brief|fact|particular)|as a result"
     r"|of (?:note|course)|therefore|thus|hence|consequently|accordingly|similarly|likewise|besides|still|finally|lastly"
-    r"|briefly|specifically|importantly|interestingly|notably|remarkably) , (?!and |but |if |however |though )"
+    r"|specifically|importantly|interestingly|notably|remarkably) , (?!and |but |if |however |though )"
 )
 # The writer vouches for the news, which credits nobody else.
 _REVELATION = (
