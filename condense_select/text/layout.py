@@ -8,7 +8,9 @@ Range = tuple[int, int]
 
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]+")
 _BREAK = re.compile(r"\r\n|[\r\n\u2028]")
-_MARKER = re.compile(r"[\s\ufeff]*(?:>\s*)*(?:(?P<heading>#{1,6})\s+|(?P<item>[-*+•◦▪‣]|\(?\d{1,2}[.)])\s+)?")
+_BULLET, _NUMBER = r"[-*+•◦▪‣]", r"\(?\d{1,2}[.)]"
+_MARKER = re.compile(rf"[\s\ufeff]*(?:>\s*)*(?:(?P<heading>#{{1,6}})\s+|(?P<item>{_BULLET}|{_NUMBER})\s+)?")
+_ITEM_MARKER_BEFORE = re.compile(rf"(?:{_BULLET}|(?m:^)\s*{_NUMBER})\s+$")
 _INLINE_BULLET = re.compile(r"[•◦▪‣](?<=\s.)")
 _NOT_PROSE = re.compile(r"\s*(?:\|.*\||[-=*_|:\s]{3,})\s*")  # a table row or a rule
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w+-]*\s*")
@@ -27,6 +29,10 @@ def blocks(text: str) -> Iterator[Range]:
             yield start, bullet.start()
             start = bullet.end()
         yield start, end
+
+
+def opens_list_item(text: str, start: int) -> bool:
+    return bool(_ITEM_MARKER_BEFORE.search(text, max(start - 12, 0), start))
 
 
 def _blocks_of_lines(text: str) -> Iterator[Range]:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from .candidate import Candidate
 from .document import Document
+from .layout import opens_list_item
 from .quotations import Pairing, is_balanced, pair_marks
 from .vocabulary import AUXILIARIES, word_set
 from .words import content_stems
@@ -37,7 +38,6 @@ _SCENE = re.compile(
     r"|(?:this|these|the) (?:image|photo|photograph|picture|map|graph|graphic|chart)s?|^this is)\b"
 )
 _LEAD_IN = re.compile(r"(?:[^\s:]+ ){0,7}[^\s:]+: \W?[A-Z]")  # "Back in town: Marsh won ..."
-_LIST_MARKER = re.compile(r"(?:[-*+•◦▪‣]|(?m:^)\s*\(?\d\d?[.)])\s+$")
 _PAST_OR_STATE = AUXILIARIES | word_set(
     """said says told took won lost made found left went came got gave saw fell became began sent spent paid met
     held led ran wrote sold bought built broke brought caught kept shot hit put set beat grew drove flew knew
@@ -120,8 +120,7 @@ class Readability:
         return self._content[candidate.text]
 
     def _is_list_item(self, sentence: int) -> bool:
-        start = self.document.starts[self.document.bounds[sentence]]
-        return bool(_LIST_MARKER.search(self.document.text, max(start - 12, 0), start))
+        return opens_list_item(self.document.text, self.document.starts[self.document.bounds[sentence]])
 
     def _is_broken_off(self, sentence: int) -> bool:
         """Whether a line or a page ended in mid-sentence here, so that the next sentence is only the rest."""
