@@ -1,8 +1,5 @@
 """The gated convolution, where most of the salience encoder's arithmetic is, and its 8-bit form."""
 
-from typing import ClassVar
-from weakref import WeakKeyDictionary
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -21,14 +18,21 @@ class GatedConvolution(nn.Module):
         self.dilation = dilation
         self.norm = nn.LayerNorm(size)
         self.linear = nn.Linear(3 * size, 2 * size)
+        self._int8: tuple[list[float], _Int8Gates] | None = None
 
     def forward(self, states: Tensor, texts: Tensor | None = None) -> Tensor:
         """Map `(words, size)` to the same. Words with different numbers in `texts` do not see each other."""
         if texts is None and computes_in_int8():
-            gates = _Int8Gates.of(self)(states)
+            gates = self._int8_gates()(states)
         else:
             gates = self.linear(_windows(self.norm(states).to(states.dtype), self.dilation, texts))
         return states + functional.glu(gates)[: len(states)]
+
+    def _int8_gates(self) -> "_Int8Gates":
+        checksums = [weight.sum().item() for weight in self.parameters()]  # training may have changed them
+        if self._int8 is None or self._int8[0] != checksums:
+            self._int8 = checksums, _Int8Gates(self)
+        return self._int8[1]
 
 
 def _windows(states: Tensor, reach: int, texts: Tensor | None = None, nothing: int = 0) -> Tensor:
@@ -50,22 +54,12 @@ class _Int8Gates:
     The norm's own weight and bias would spoil that, and are folded into the product.
     """
 
-    # Kept beside the layers, since packed weights can be neither copied nor saved.
-    _made: ClassVar[WeakKeyDictionary[GatedConvolution, tuple[list[float], "_Int8Gates"]]] = WeakKeyDictionary()
-
     def __init__(self, layer: GatedConvolution) -> None:
         norm, linear, self.reach = layer.norm, layer.linear, layer.dilation
         self.from_biases = (linear.weight.unflatten(1, (3, -1)) @ norm.bias).T  # of the word before, itself and after
         weight = linear.weight * norm.weight.repeat(3) / _STEPS_PER_DEVIATION
         self.product = Int8Product(weight, linear.bias + self.from_biases.sum(0))
         self.scale, self.shift = (torch.full_like(norm.bias, own) for own in (_STEPS_PER_DEVIATION, INT8_ZERO + 0.5))
-
-    @classmethod
-    def of(cls, layer: GatedConvolution) -> "_Int8Gates":
-        checksums = [weight.sum().item() for weight in layer.parameters()]  # training may have changed them
-        if layer not in cls._made or cls._made[layer][0] != checksums:
-            cls._made[layer] = checksums, cls(layer)
-        return cls._made[layer][1]
 
     def __call__(self, states: Tensor) -> Tensor:
         steps = to_bytes(functional.layer_norm(states, self.scale.shape, self.scale, self.shift))

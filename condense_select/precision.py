@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, cached_property
 from threading import get_ident
 
 import torch
@@ -70,8 +70,16 @@ class Int8Product:
 
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         self.scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_STEPS
-        self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round().to(torch.int8), None)
+        self.weight = (weight / self.scales[:, None]).round().to(torch.int8)
         self.zeros, self.bias = torch.zeros(len(weight), dtype=torch.int64), bias
+
+    @cached_property
+    def packed(self) -> Tensor:
+        return torch.ops.onednn.qlinear_prepack(self.weight, None)
+
+    def __getstate__(self) -> dict:
+        """Packed weights can be neither copied nor pickled, so a copy packs its own."""
+        return {name: value for name, value in vars(self).items() if name != "packed"}
 
     def __call__(self, inputs: Tensor) -> Tensor:
         weights = (self.packed, self.scales, self.zeros, self.bias)

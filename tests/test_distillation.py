@@ -1,6 +1,7 @@
 import runpy
 import sys
 
+import dill
 import numpy as np
 import pytest
 import torch
@@ -72,6 +73,12 @@ def test_the_scripts_run_one_after_the_other(make_stage, summarizer, tmp_path, m
     assert CandidateExtractor.from_pretrained("student").reads_first
 
 
+def test_a_summarizer_that_has_run_can_go_to_labelling_workers(summarizer):
+    states, document = SummarizerStates(summarizer), Document.from_text("The ferry left.")
+    expected = states(document, [0])
+    assert np.array_equal(dill.loads(dill.dumps(states))(document, [0]), expected)
+
+
 def test_each_word_gets_the_mean_of_its_pieces_and_words_past_the_limit_get_zeros(summarizer):
     states = SummarizerStates(summarizer)
     document = Document.from_text("Skip this one. The zq ferry. " + "The ferry left. " * 30)
@@ -89,4 +96,4 @@ def test_eight_bits_come_close_to_the_product():
     torch.manual_seed(0)
     linear, inputs = torch.nn.Linear(64, 32), torch.randn(2, 20, 64) * torch.logspace(-2, 2, 20)[:, None]
     errors = (Int8Linear(linear)(inputs) - linear(inputs)).norm(dim=-1) / linear(inputs).norm(dim=-1)
-    assert errors.max() < 0.025
+    assert errors.max() < 0.02
